@@ -1,0 +1,55 @@
+import { asText, isObject, type JsonObject } from "./fields.ts";
+import { outline } from "./scan.ts";
+
+/** Past this size a body is parsed one record at a time, so that memory follows the record and not the page. */
+const PIECEWISE_FROM_BYTES = 16 << 20;
+
+export interface Page<T> {
+  items: T[];
+  /** Present while more pages follow. */
+  continuationToken: string | undefined;
+}
+
+/**
+ * Reads a response body, which is a page of records or one run, and keeps what `take` makes of each record.
+ * @throws SyntaxError when the body is not JSON of either shape. Its message quotes nothing of the body.
+ */
+export function readPage<T>(body: Buffer, take: (record: JsonObject) => T): Page<T> {
+  const ranges = body.length < PIECEWISE_FROM_BYTES ? [] : outline(body).records;
+  const top = parse(ranges.length > 0 ? withPlaceholders(body, ranges) : body);
+  if (isObject(top) && Array.isArray(top.value)) {
+    const whole = (record: JsonObject): JsonObject => {
+      const range = ranges[record.index as number];
+      return range ? (parse(body.subarray(...range)) as JsonObject) : record;
+    };
+    const items = top.value.filter(isObject).map((record) => take(whole(record)));
+    return { items, continuationToken: asText(top.continuationToken) };
+  }
+  if (isObject(top) && ("runId" in top || "pipelineName" in top)) {
+    return { items: [take(ranges.length > 0 ? (parse(body) as JsonObject) : top)], continuationToken: undefined };
+  }
+  throw new SyntaxError("JSON that is neither a page of records nor a run");
+}
+
+function withPlaceholders(body: Buffer, ranges: [number, number][]): Buffer {
+  const parts = ranges.flatMap(([start], index) => [
+    body.subarray(ranges[index - 1]?.[1] ?? 0, start),
+    Buffer.from(`{"index":${index}}`),
+  ]);
+  return Buffer.concat([...parts, body.subarray(ranges.at(-1)?.[1])]);
+}
+
+const decoder = new TextDecoder();
+const MAY_HOLD_LONG_INTEGER = /:\s*-?[1-9]\d{15,}\s*[,}]/;
+const STRING_OR_LONG_INTEGER = /"[^"\\]*(?:\\.[^"\\]*)*"|(:\s*)(-?[1-9]\d{15,})(?=\s*[,}])/g;
+
+/** JSON.parse, except that an integer which it could round becomes a string of its digits. */
+function parse(bytes: Buffer): unknown {
+  const text = decoder.decode(bytes);
+  const quote = (match: string, colon?: string, integer?: string): string => (integer ? `${colon}"${integer}"` : match);
+  try {
+    return JSON.parse(MAY_HOLD_LONG_INTEGER.test(text) ? text.replace(STRING_OR_LONG_INTEGER, quote) : text);
+  } catch {
+    throw new SyntaxError("something that is not JSON");
+  }
+}
