@@ -1,0 +1,58 @@
+import { byPath, type Entry, type Lake, type Lock, type MutableStore, prefixOf } from "./store.ts";
+
+/** A store that lasts as long as the process. */
+export class MemoryStore implements MutableStore {
+  private readonly files = new Map<string, { bytes: Buffer; version: string }>();
+  private readonly locks = new Set<string>();
+  private writes = 0;
+
+  async read(path: string): Promise<Buffer | undefined> {
+    return this.files.get(path)?.bytes;
+  }
+
+  async stream(path: string): Promise<AsyncIterable<Uint8Array> | undefined> {
+    const bytes = await this.read(path);
+    async function* chunks(whole: Buffer): AsyncGenerator<Uint8Array> {
+      yield whole;
+    }
+    return bytes && chunks(bytes);
+  }
+
+  async list(folder: string): Promise<Entry[]> {
+    const entries: Entry[] = [];
+    const prefix = prefixOf(folder);
+    for (const [path, { bytes, version }] of this.files) {
+      if (path.startsWith(prefix)) entries.push({ path, size: bytes.length, version });
+    }
+    return entries.sort(byPath);
+  }
+
+  async children(folder: string): Promise<string[]> {
+    const names = (await this.list(folder)).flatMap(({ path }) => path.slice(prefixOf(folder).length).split("/", 1));
+    return [...new Set(names)].sort();
+  }
+
+  async create(path: string, parts: readonly Uint8Array[]): Promise<"created" | "exists"> {
+    if (this.files.has(path)) return "exists";
+    this.files.set(path, { bytes: Buffer.concat(parts), version: String(++this.writes) });
+    return "created";
+  }
+
+  async replace(path: string, bytes: Uint8Array): Promise<void> {
+    this.files.set(path, { bytes: Buffer.from(bytes), version: String(++this.writes) });
+  }
+
+  async remove(path: string): Promise<void> {
+    this.files.delete(path);
+  }
+
+  async tryLock(name: string): Promise<Lock | undefined> {
+    if (this.locks.has(name)) return undefined;
+    this.locks.add(name);
+    return { held: true, release: async () => void this.locks.delete(name) };
+  }
+}
+
+export function memoryLake(): Lake & { archive: MemoryStore } {
+  return { location: "memory", archive: new MemoryStore(), tables: new MemoryStore(), receipts: new MemoryStore() };
+}

@@ -1,0 +1,60 @@
+/** Paths are relative to the store, with "/" between their parts. */
+export interface Entry {
+  path: string;
+  size: number;
+  /** Changes whenever the file is replaced. */
+  version: string;
+}
+
+/**
+ * A place for bytes that only ever grows. A missing file or folder is an answer; any other failure
+ * throws a RunledgerError with the code LAKE.
+ */
+export interface Store {
+  /** The whole file, or undefined when there is none. */
+  read(path: string): Promise<Buffer | undefined>;
+  /** The file in chunks, each valid until the next is asked for, or undefined when there is none. */
+  stream(path: string): Promise<AsyncIterable<Uint8Array> | undefined>;
+  /** Every file at any depth below a folder ("" for the whole store), sorted by path. */
+  list(folder: string): Promise<Entry[]>;
+  /** The names of the files and folders directly inside a folder, sorted. A folder may be empty. */
+  children(folder: string): Promise<string[]>;
+  /** Writes all the parts, flushed, or nothing. Never replaces: of two racing callers, one gets "exists". */
+  create(path: string, parts: readonly Uint8Array[]): Promise<"created" | "exists">;
+}
+
+export interface Lock {
+  /** False once the lock may have passed to someone else. */
+  readonly held: boolean;
+  release(): Promise<void>;
+}
+
+/** A store whose files can change. Archive code is never given one. */
+export interface MutableStore extends Store {
+  /** Writes the file atomically: a reader gets the old bytes or the new. */
+  replace(path: string, bytes: Uint8Array): Promise<void>;
+  /** Removing a file that is not there is no error. */
+  remove(path: string): Promise<void>;
+  /** Undefined while someone else holds the lock. A dead holder's lock is free within 15 seconds. */
+  tryLock(name: string): Promise<Lock | undefined>;
+  /** The folder on this machine that holds the files, where there is one. */
+  readonly localFolder?: string;
+}
+
+export interface Lake {
+  /** Where the lake is, fit to print: it holds no credential. */
+  readonly location: string;
+  readonly archive: Store;
+  readonly tables: MutableStore;
+  /** The receipts of another lake, which are worth something only outside that lake. */
+  readonly receipts: Store;
+}
+
+export function byPath(a: { path: string }, b: { path: string }): number {
+  return a.path < b.path ? -1 : Number(a.path > b.path);
+}
+
+/** The prefix that the paths below a folder share. */
+export function prefixOf(folder: string): string {
+  return folder === "" ? "" : `${folder}/`;
+}
