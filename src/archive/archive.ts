@@ -1,0 +1,156 @@
+import { createHash, randomUUID } from "node:crypto";
+import type { Clock } from "../base/clock.ts";
+import { each } from "../base/each.ts";
+import { RunledgerError } from "../base/errors.ts";
+import { sha256 } from "../base/hash.ts";
+import { packageVersion } from "../base/package-file.ts";
+import { iso } from "../base/time.ts";
+import type { Store } from "../lake/store.ts";
+import {
+  type Commit,
+  decodeCommit,
+  encodeCommit,
+  type FileEntry,
+  FORMAT_VERSION,
+  type LedgerFile,
+  type StoredCommit,
+} from "./commit.ts";
+import { formatFiles } from "./format-files.ts";
+import { commitPath, isSourceName, parseCommitPath, rawPath } from "./paths.ts";
+import type { NewFile } from "./raw-file.ts";
+
+/** Another writer took the commit's number. Plan again from the new head. */
+export class Conflict extends Error {}
+
+/** What a writer decides about a commit. The archive adds the rest. */
+export interface Draft
+  extends Omit<Commit, "format" | "sequence" | "previous" | "time" | "writer" | "formatFolder" | "files"> {
+  files: NewFile[];
+}
+
+/** The write-once half of a lake: raw files, and for each source a chain of commits that vouches for them. */
+export class Archive {
+  private readonly writerId = randomUUID();
+
+  constructor(
+    readonly store: Store,
+    private readonly clock: Clock,
+  ) {}
+
+  /** The names that have a ledger folder. A crash before a first commit can leave one empty. */
+  async sources(): Promise<string[]> {
+    return (await this.store.children("ledger")).filter(isSourceName);
+  }
+
+  /** The highest number in a source's ledger, or 0. It takes two listings, however long the ledger is. */
+  async newestSequence(source: string): Promise<number> {
+    const folders = (await this.store.children(`ledger/${source}`)).filter((name) => /^\d+$/.test(name));
+    for (const folder of folders.sort((a, b) => Number(b) - Number(a))) {
+      const path = `ledger/${source}/${folder}`;
+      const name = (await this.store.children(path)).findLast((file) => parseCommitPath(`${path}/${file}`));
+      if (name) return Number.parseInt(name, 10);
+    }
+    return 0;
+  }
+
+  async ledgerFile(source: string, sequence: number): Promise<LedgerFile | undefined> {
+    const bytes = sequence > 0 ? await this.store.read(commitPath(source, sequence)) : undefined;
+    return bytes && decodeCommit({ source, sequence }, bytes);
+  }
+
+  /** @throws DAMAGE when the commit is missing or unreadable, NEWER_FORMAT when a later version wrote it. */
+  async commitAt(source: string, sequence: number): Promise<StoredCommit> {
+    const file = await this.ledgerFile(source, sequence);
+    if (file?.commit) return file as StoredCommit;
+    if (file?.newer) throw newerFormat(file);
+    throw damaged(source, sequence, file ? `is not a commit: ${file.flaw}` : "is missing");
+  }
+
+  /**
+   * A source's newest commit, or undefined when it has none.
+   * @throws as `commitAt` does, and DAMAGE when the commit does not follow the one before it.
+   */
+  async head(source: string): Promise<StoredCommit | undefined> {
+    const sequence = await this.newestSequence(source);
+    if (sequence === 0) return undefined;
+    const head = await this.commitAt(source, sequence);
+    const before = await this.ledgerFile(source, sequence - 1 - (head.commit.skipped?.length ?? 0));
+    if (head.commit.previous !== (before?.sha256 ?? null))
+      throw damaged(source, sequence, "does not follow the commit before it");
+    return head;
+  }
+
+  /** @throws DAMAGE unless the file is exactly as its commit describes it. */
+  async readFile(entry: FileEntry): Promise<Buffer> {
+    const bytes = await this.store.read(entry.path);
+    if (bytes && sha256(bytes) === entry.sha256) return bytes;
+    throw new RunledgerError(
+      "DAMAGE",
+      `archive/${entry.path} ${bytes ? "differs from its hash in the ledger" : "is missing"}.`,
+      {
+        hint: 'Run "runledger verify".',
+      },
+    );
+  }
+
+  /**
+   * Writes the files and then the commit, so a crash in between leaves spare files and never a hole.
+   * @throws Conflict when another writer got the number first.
+   */
+  async commit(
+    after: StoredCommit | undefined,
+    { source, origin, skipped, files, ...draft }: Draft,
+  ): Promise<StoredCommit> {
+    const place = { source, sequence: (after?.sequence ?? 0) + 1 + (skipped?.length ?? 0) };
+    const format = formatFiles();
+    const writes = files.map(({ kind, date, parts, records }) =>
+      describe(parts, records, (hash) => rawPath(place, kind, date, hash)),
+    );
+    if (after?.commit.formatFolder !== format.folder) {
+      writes.push(...format.files.map(({ path, bytes }) => describe([bytes], 0, () => path)));
+    }
+    // A path holds its content's hash, so a file that already exists is this same file.
+    await each(writes, 8, async ({ entry, parts }) => void (await this.store.create(entry.path, parts)));
+
+    const commit: Commit = {
+      format: FORMAT_VERSION,
+      source,
+      origin,
+      sequence: place.sequence,
+      previous: after?.sha256 ?? null,
+      skipped,
+      time: iso(this.clock.now()),
+      writer: { program: "runledger", version: packageVersion(), id: this.writerId },
+      formatFolder: format.folder,
+      files: writes.map(({ entry }) => entry),
+      ...draft,
+    };
+    const bytes = encodeCommit(commit);
+    const path = commitPath(source, place.sequence);
+    // Identical bytes under that name are this writer's own, whose reply was lost.
+    if ((await this.store.create(path, [bytes])) === "exists" && !(await this.store.read(path))?.equals(bytes))
+      throw new Conflict();
+    return { ...place, sha256: sha256(bytes), commit };
+  }
+}
+
+function describe(
+  parts: Buffer[],
+  records: number,
+  pathFor: (hash: string) => string,
+): { entry: FileEntry; parts: Buffer[] } {
+  const hash = parts.reduce((state, part) => state.update(part), createHash("sha256")).digest("hex");
+  const size = parts.reduce((sum, part) => sum + part.length, 0);
+  return { entry: { path: pathFor(hash), size, sha256: hash, records }, parts };
+}
+
+function damaged(source: string, sequence: number, what: string): RunledgerError {
+  return new RunledgerError("DAMAGE", `archive/${commitPath(source, sequence)} ${what}.`, {
+    hint: 'Run "runledger verify", which says how to restore or repair it.',
+  });
+}
+
+export function newerFormat({ source, sequence, newer }: LedgerFile): RunledgerError {
+  const message = `archive/${commitPath(source, sequence)} is in format ${newer?.format}, and this runledger knows format ${FORMAT_VERSION}.`;
+  return new RunledgerError("NEWER_FORMAT", message, { hint: "Upgrade runledger." });
+}

@@ -1,0 +1,107 @@
+import * as z from "zod";
+import { sha256 } from "../base/hash.ts";
+import { LISTABLE_PATH, type Place } from "./paths.ts";
+
+export const FORMAT_VERSION = 1;
+
+export const COVERAGE_STATES = ["covered", "pending", "unconfirmed", "lost"] as const;
+
+const hash = z.string().regex(/^[0-9a-f]{64}$/);
+const time = z.iso.datetime();
+const natural = z.int().nonnegative();
+
+const fileEntry = z.object({ path: z.string().regex(LISTABLE_PATH), size: natural, sha256: hash, records: natural });
+
+/** Why some time is unconfirmed. */
+const finding = z.object({
+  reason: z.string(),
+  from: time,
+  to: time,
+  /** The run or trigger run that it concerns. */
+  id: z.string().optional(),
+});
+
+/** What one reconciliation found for one kind of record. */
+const comparison = z.object({
+  kind: z.string(),
+  from: time,
+  to: time,
+  /** False when a failure or the time limit left part of the period unasked. */
+  complete: z.boolean(),
+  listed: natural,
+  added: natural,
+  changed: natural,
+});
+
+const commitSchema = z.object({
+  format: z.literal(FORMAT_VERSION),
+  source: z.string(),
+  origin: z.object({ type: z.string(), id: z.string() }),
+  sequence: natural,
+  previous: hash.nullable(),
+  /** Junk files between the previous commit and this one. Only a repair has them. */
+  skipped: z.array(z.object({ sequence: natural, sha256: hash })).optional(),
+  time,
+  writer: z.object({ program: z.string(), version: z.string(), id: z.string() }),
+  action: z.string(),
+  /** The folder with the format's text and checker. The first commit that names a folder lists its files. */
+  formatFolder: z.string(),
+  files: z.array(fileEntry),
+  coverage: z.array(z.object({ from: time, to: time, state: z.enum(COVERAGE_STATES) })),
+  /** The commit whose coverage holds the time before this one's begins. */
+  coverageBefore: natural.optional(),
+  findings: z.array(finding).optional(),
+  comparisons: z.array(comparison).optional(),
+  /** Failures that the writer met, in words. */
+  problems: z.array(z.string()).optional(),
+  /** The collector's own state. Checking an archive never needs it. */
+  resume: z.unknown().optional(),
+});
+
+export type Commit = z.infer<typeof commitSchema>;
+export type FileEntry = z.infer<typeof fileEntry>;
+export type Finding = z.infer<typeof finding>;
+export type Comparison = z.infer<typeof comparison>;
+export type Origin = Commit["origin"];
+
+/** A file in a commit's place, whatever it turns out to hold. */
+export interface LedgerFile extends Place {
+  sha256: string;
+  /** Undefined when the file is not a commit for this place. `flaw` then says why. */
+  commit: Commit | undefined;
+  flaw?: string;
+  /** Set when the file says that a later version of the format wrote it. */
+  newer?: { format: number; previous: unknown };
+}
+
+export interface StoredCommit extends LedgerFile {
+  commit: Commit;
+}
+
+/** One member a line: short enough to store for years, and easy to read in an editor. */
+export function encodeCommit(commit: Commit): Buffer {
+  const members = Object.entries(commit).filter(([, value]) => value !== undefined);
+  return Buffer.from(`{\n${members.map(([name, value]) => `"${name}":${JSON.stringify(value)}`).join(",\n")}\n}\n`);
+}
+
+export function decodeCommit(place: Place, bytes: Buffer): LedgerFile {
+  const file = { ...place, sha256: sha256(bytes), commit: undefined };
+  let json: { format?: unknown; previous?: unknown } | null;
+  try {
+    json = JSON.parse(bytes.toString());
+  } catch {
+    return { ...file, flaw: "it is not JSON" };
+  }
+  if (typeof json?.format === "number" && json.format > FORMAT_VERSION) {
+    return {
+      ...file,
+      flaw: `it claims format ${json.format}`,
+      newer: { format: json.format, previous: json.previous },
+    };
+  }
+  const { data: commit, error } = commitSchema.safeParse(json);
+  if (!commit) return { ...file, flaw: `it has no valid "${String(error.issues[0]?.path[0] ?? "format")}"` };
+  if (commit.source !== place.source) return { ...file, flaw: "it belongs to another source" };
+  if (commit.sequence !== place.sequence) return { ...file, flaw: `it says that it is commit ${commit.sequence}` };
+  return { ...file, commit };
+}

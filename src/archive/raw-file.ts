@@ -1,0 +1,98 @@
+// A raw file is {"responses":[{…,"body":<the service's bytes>},…]}. docs/format.md is the specification.
+import { isUtf8 } from "node:buffer";
+import { sha256 } from "../base/hash.ts";
+import { outline } from "../wire/scan.ts";
+
+const BATCH_BYTES = 8_000_000;
+const MAX_DEPTH = 100;
+
+export interface RawResponse {
+  request: { method: string; url: string; json?: object };
+  status: number;
+  receivedAt: string;
+  requestId: string | null;
+  /** Valid JSON, exactly as the service sent it, after any content encoding was undone. */
+  body: Buffer;
+}
+
+export interface NewFile {
+  kind: string;
+  date: string;
+  parts: Buffer[];
+  records: number;
+}
+
+interface Batch extends NewFile {
+  size: number;
+}
+
+/** Gathers responses into files, one kind and day to a file, until a commit takes them. */
+export class RawFileBatcher {
+  private batches: Batch[] = [];
+  private readonly filling = new Map<string, Batch>();
+
+  get size(): number {
+    return this.batches.reduce((sum, batch) => sum + batch.size, 0);
+  }
+
+  add(kind: string, date: string, response: RawResponse, records: number): void {
+    const parts = encodeResponse(response);
+    const size = parts.reduce((sum, part) => sum + part.length, 0);
+    let batch = this.filling.get(`${kind}/${date}`);
+    if (!batch || batch.size + size > BATCH_BYTES) {
+      batch = { kind, date, parts: [], records: 0, size: 0 };
+      this.batches.push(batch);
+      this.filling.set(`${kind}/${date}`, batch);
+    }
+    batch.parts.push(Buffer.from(batch.size === 0 ? '{"responses":[\n' : ",\n"), ...parts);
+    batch.size += size;
+    batch.records += records;
+  }
+
+  take(): NewFile[] {
+    const files = this.batches.map(({ size, parts, ...file }) => {
+      parts.push(Buffer.from("\n]}\n"));
+      // A body that goes alone can be hundreds of megabytes, so it is not copied.
+      return { ...file, parts: size > BATCH_BYTES ? parts : [Buffer.concat(parts)] };
+    });
+    this.batches = [];
+    this.filling.clear();
+    return files;
+  }
+}
+
+function encodeResponse({ request, status, receivedAt, requestId, body }: RawResponse): Buffer[] {
+  const facts = { request, status, receivedAt, requestId, bodyLength: body.length, bodySha256: sha256(body) };
+  const start = JSON.stringify(facts).slice(0, -1);
+  if (isSafeToEmbed(body)) return [Buffer.from(`${start},"body":`), body, Buffer.from("}")];
+  return [Buffer.from(`${start},"bodyBase64":"`), Buffer.from(body.toString("base64")), Buffer.from('"}')];
+}
+
+/** Whether jq, DuckDB and OPENJSON could still read a file with these bytes inside it. */
+function isSafeToEmbed(body: Buffer): boolean {
+  if (body[0] === 0xef || !isUtf8(body)) return false;
+  const { depth, loneSurrogate } = outline(body);
+  return depth <= MAX_DEPTH && !loneSurrogate;
+}
+
+const HASH_MEMBER = '"bodySha256":"';
+
+/** The responses in a raw file whose hash has been checked. Each body is cut out by its length, so it is exact. */
+export function* readResponses(file: Buffer): Generator<RawResponse> {
+  for (let start = file.indexOf("[") + 1; ; ) {
+    const hashAt = file.indexOf(HASH_MEMBER, start);
+    if (hashAt < 0) return;
+    const factsEnd = hashAt + HASH_MEMBER.length + 65;
+    const { request, status, receivedAt, requestId, bodyLength } = JSON.parse(
+      `${file.toString("utf8", start, factsEnd)}}`,
+    );
+    const valueAt = file.indexOf(":", factsEnd) + 1;
+    const embedded = valueAt - factsEnd === ',"body":'.length;
+    const valueEnd = embedded ? valueAt + bodyLength : file.indexOf('"', valueAt + 1) + 1;
+    const body = embedded
+      ? file.subarray(valueAt, valueEnd)
+      : Buffer.from(file.toString("latin1", valueAt + 1, valueEnd - 1), "base64");
+    yield { request, status, receivedAt, requestId, body };
+    start = valueEnd + "},".length;
+  }
+}

@@ -1,0 +1,164 @@
+import { createHash } from "node:crypto";
+import { pMapIterable } from "p-map";
+import type { OnProgress } from "../base/progress.ts";
+import type { Span } from "../base/spans.ts";
+import type { Entry, Store } from "../lake/store.ts";
+import type { Archive } from "./archive.ts";
+import type { Commit, FileEntry, StoredCommit } from "./commit.ts";
+import { readCoverage, toRanges, within } from "./coverage.ts";
+import { type LedgerStep, START, walkLedger } from "./ledger-walk.ts";
+import { commitPath, parseCommitPath, parseRawPath } from "./paths.ts";
+import { belongsTo, commitBefore } from "./period.ts";
+
+const FILES_AT_ONCE = 8;
+export const RESTORE = "Restore it from a backup or from soft delete, then verify again.";
+
+/** Something wrong, or worth knowing, about one path in archive/. */
+export interface Remark {
+  path: string;
+  problem: string;
+  advice: string;
+}
+
+export interface SourceReport {
+  source: string;
+  newestCommit: number;
+  commits: number;
+  files: number;
+  bytes: number;
+  /** Time that the archive admits it does not fully hold. */
+  gaps: Commit["coverage"];
+  faults: Remark[];
+  notes: Remark[];
+}
+
+export interface SourceCheck {
+  source: string;
+  /** The folders under raw/ that hold the source's files. */
+  rawFolders: string[];
+  period: Span | undefined;
+  /** Gets the path of each listed file that sources share. */
+  sharedFiles: Set<string>;
+  onProgress?: OnProgress;
+}
+
+/** Checks one source's chain and files, and reports every fault. */
+export async function verifySource(
+  archive: Archive,
+  { source, rawFolders, period, sharedFiles, onProgress }: SourceCheck,
+): Promise<SourceReport> {
+  // Raw files are listed before the ledger. A collector at work can then only add commits, which is harmless.
+  const raw = (await Promise.all(rawFolders.map((folder) => archive.store.list(folder)))).flat();
+  const ledger = await archive.store.list(`ledger/${source}`);
+  const sequences = ledger.flatMap(({ path }) => parseCommitPath(path)?.sequence ?? []).sort((a, b) => a - b);
+  const newestCommit = sequences.at(-1) ?? 0;
+  const report: SourceReport = {
+    source,
+    newestCommit,
+    commits: 0,
+    files: 0,
+    bytes: 0,
+    gaps: [],
+    faults: [],
+    notes: [],
+  };
+  const isWanted = (path: string): boolean => !period || belongsTo(period, path);
+  const unlisted = new Map(raw.filter(({ path }) => isWanted(path)).map((entry) => [entry.path, entry]));
+  const total = [...unlisted.values()].reduce((sum, { size }) => sum + size, 0);
+
+  const first = period ? await commitBefore(archive, source, newestCommit, period.from) : 1;
+  const before = await archive.ledgerFile(source, first - 1);
+  let last: StoredCommit | undefined;
+  async function* listedFiles(): AsyncGenerator<FileEntry> {
+    const steps = walkLedger(
+      archive,
+      source,
+      before ?? START,
+      sequences.filter((sequence) => sequence >= first),
+    );
+    for await (const step of steps) {
+      if (step.type !== "commit") {
+        remarkOn(step, report);
+        continue;
+      }
+      last = step.stored;
+      report.commits++;
+      yield* last.commit.files.filter(({ path }) => isWanted(path));
+    }
+  }
+  const check = async (entry: FileEntry): Promise<[FileEntry, string | undefined]> => [
+    entry,
+    await problemWith(archive.store, entry),
+  ];
+  for await (const [{ path, size }, problem] of pMapIterable(listedFiles(), check, { concurrency: FILES_AT_ONCE })) {
+    if (!unlisted.delete(path) && !parseRawPath(path)) sharedFiles.add(path);
+    if (problem) report.faults.push({ path, problem, advice: RESTORE });
+    report.files++;
+    report.bytes += size;
+    onProgress?.({ source, step: "verifying", done: report.bytes, total: Math.max(total, report.bytes) });
+  }
+
+  for (const entry of unlisted.values()) remarkOnUnlisted(entry, report);
+  report.notes.push(...ledger.filter(({ path }) => !parseCommitPath(path)).map(({ path }) => foreign(path)));
+  const coverage = last && (await readCoverage(archive, last.commit).catch(() => undefined));
+  if (coverage)
+    report.gaps = toRanges(period ? within(coverage, period) : coverage).filter(({ state }) => state !== "covered");
+  return report;
+}
+
+async function problemWith(store: Store, { path, size, sha256 }: FileEntry): Promise<string | undefined> {
+  const chunks = await store.stream(path);
+  if (!chunks) return "is missing";
+  const hash = createHash("sha256");
+  let length = 0;
+  for await (const chunk of chunks) {
+    hash.update(chunk);
+    length += chunk.length;
+  }
+  if (length !== size) return `has ${length} bytes, and its commit says ${size}`;
+  return hash.digest("hex") === sha256 ? undefined : "was changed: its SHA-256 is not the one in its commit";
+}
+
+function remarkOn(step: Exclude<LedgerStep, { type: "commit" }>, { source, faults, notes }: SourceReport): void {
+  if (step.type === "skipped") {
+    const { sequence, commit } = step.repair;
+    const problem = `is junk, which the repair in commit ${sequence} chained over at ${commit.time}`;
+    notes.push({
+      path: commitPath(source, step.file.sequence),
+      problem,
+      advice: "Nothing in it counts. Ask the operator what happened.",
+    });
+  } else {
+    const orRepair = step.tail
+      ? ` If it is junk that cannot be removed, run "runledger repair --source ${source}".`
+      : "";
+    faults.push({ path: step.path, problem: step.problem, advice: RESTORE + orRepair });
+  }
+}
+
+function remarkOnUnlisted({ path }: Entry, { newestCommit, faults, notes }: SourceReport): void {
+  const sequence = parseRawPath(path)?.sequence;
+  if (sequence === undefined) notes.push(foreign(path));
+  else if (sequence <= newestCommit + 1)
+    notes.push({
+      path,
+      problem: "is in no commit",
+      advice: "An interrupted writer leaves such files. They are not part of the archive.",
+    });
+  else {
+    const problem = `was written for commit ${sequence}, but the ledger ends at ${newestCommit}: its tail was cut`;
+    faults.push({
+      path,
+      problem,
+      advice: "Restore the missing commits from a backup or from soft delete before the next sync.",
+    });
+  }
+}
+
+export function foreign(path: string): Remark {
+  return {
+    path,
+    problem: "is in no commit",
+    advice: "runledger does not write such a file, and it is not part of the archive.",
+  };
+}
