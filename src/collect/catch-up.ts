@@ -1,0 +1,55 @@
+import { each } from "../base/each.ts";
+import { cutAtMidnights, type Span, subtract } from "../base/spans.ts";
+import { DAY, floorTo, SECOND } from "../base/time.ts";
+import { LISTED_KINDS, type ListedKind } from "../wire/kinds.ts";
+import { listWindow } from "./list-window.ts";
+import { observe } from "./observe.ts";
+import type { Session } from "./session.ts";
+import { SETTLING_LAG } from "./timeline.ts";
+
+/** Work on this much of the most recent time goes before the backlog. */
+export const PRESENT = DAY;
+/** The service's clock is read from a header that drops the fraction of a second. */
+const CLOCK_SLACK = 2 * SECOND;
+/** With this many tasks waiting, the backlog is listed no further until they have thinned. It bounds memory. */
+const MAX_TASKS = 150_000;
+
+/**
+ * Lists the runs and trigger runs of all time that is not yet listed: the present first, then the
+ * backlog from its oldest end, which is about to expire.
+ * @returns false when some of the backlog was put off.
+ */
+export async function catchUp(session: Session, hasTime: () => boolean): Promise<boolean> {
+  const { journal, service } = session;
+  const now = service.now();
+  journal.advanceTo(now);
+  const wanted = [{ from: session.horizon, to: now + CLOCK_SLACK }];
+  const isPresent = (window: Span): boolean => window.to > floorTo(DAY, now - PRESENT);
+  const windows = LISTED_KINDS.flatMap((kind) =>
+    subtract(wanted, journal.timeline.listed[kind])
+      .flatMap(cutAtMidnights)
+      .map((window) => ({ kind, window, order: isPresent(window) ? -window.from : window.from })),
+  ).sort((a, b) => a.order - b.order);
+
+  let done = 0;
+  let putOff = false;
+  await each(windows, Math.min(8, service.concurrency), async ({ kind, window }) => {
+    if (!isPresent(window) && (!hasTime() || journal.tasks.size >= MAX_TASKS)) putOff = true;
+    else await session.attempt(kind, () => listAndClaim(session, kind, window, now - SETTLING_LAG));
+    session.report("listing runs", ++done, windows.length);
+  });
+  return !putOff;
+}
+
+function listAndClaim(session: Session, kind: ListedKind, window: Span, settledUntil: number): Promise<void> {
+  return listWindow(session, kind, window, {
+    onPage: (piece, page) => observe(session, kind, piece, page),
+    onListed: (piece, doubt) => {
+      // An empty answer about time that has expired meanwhile proves nothing.
+      const claim = { from: Math.max(piece.from, session.horizon), to: Math.min(piece.to, settledUntil) };
+      if (claim.from >= claim.to) return;
+      if (doubt) session.journal.markUnconfirmed(claim, doubt);
+      session.journal.markListed(kind, claim);
+    },
+  });
+}

@@ -1,0 +1,87 @@
+import { codeOf, messageOf, RunledgerError, type RunledgerErrorOptions } from "../base/errors.ts";
+import { asObject, asText } from "../wire/fields.ts";
+
+export type Trouble =
+  /** Sign-in, role or firewall. Every query of the kind will fail until someone acts. */
+  | "denied"
+  | "not-found"
+  /** Any other refusal of this one request. */
+  | "rejected"
+  | "throttled"
+  /** No usable answer. Asking again may help. */
+  | "transient"
+  | "too-large";
+
+export class ServiceError extends RunledgerError {
+  constructor(
+    readonly trouble: Trouble,
+    message: string,
+    options?: RunledgerErrorOptions,
+  ) {
+    super("SERVICE", message, options);
+  }
+
+  /** Whether the service refused just this request, so that others may well succeed. */
+  get concernsOneRequest(): boolean {
+    return this.trouble === "not-found" || this.trouble === "rejected";
+  }
+}
+
+/** What messages say about one kind of query. */
+export interface Purpose {
+  /** Such as "list trigger runs". */
+  doing: string;
+  /** What to tell a caller who is refused: the permission, and how to get it. */
+  needs: string;
+  /** What to tell a caller who gets a 404. */
+  ifNotFound?: string;
+}
+
+/**
+ * The code in an error body, which is flat or wrapped in "error". The rest of the body is never
+ * repeated: it can quote a pipeline's parameters.
+ */
+export function errorCodeOf(body: Buffer): string {
+  try {
+    const json = asObject(JSON.parse(body.toString()));
+    return /^[\w.]{1,80}$/.exec(asText(asObject(json.error).code ?? json.code) ?? "")?.[0] ?? "";
+  } catch {
+    return "";
+  }
+}
+
+export function refusal({ doing, needs, ifNotFound }: Purpose, status: number, code: string): ServiceError {
+  const message = `Could not ${doing}: the service answered ${`${status} ${code}`.trim()}.`;
+  if (code.startsWith("ClientIpAddressNot")) {
+    return new ServiceError("denied", message, {
+      hint: "The workspace's firewall does not admit this address: add a rule for it.",
+    });
+  }
+  if (status === 401) {
+    return new ServiceError("denied", message, {
+      hint: "Sign in to the tenant that owns it: az login --tenant TENANT.",
+    });
+  }
+  if (status === 403) return new ServiceError("denied", message, { hint: needs });
+  if (status === 404) return new ServiceError("not-found", message, { hint: ifNotFound });
+  if (status === 429)
+    return new ServiceError("throttled", message, { hint: 'If this keeps happening, lower "queriesPerMinute".' });
+  return new ServiceError(status >= 500 || status === 408 ? "transient" : "rejected", message);
+}
+
+const SIGN_IN_ERRORS = /^(Aggregate)?Authentication(Required)?Error$|^CredentialUnavailableError$/;
+
+/** Explains an error from the network or from the credential. */
+export function noAnswer({ doing }: Purpose, host: string, cause: unknown): ServiceError {
+  if (cause instanceof Error && SIGN_IN_ERRORS.test(cause.name)) {
+    return new ServiceError("denied", `Could not ${doing}: found no Azure sign-in that works.`, {
+      cause,
+      hint: 'Run "az login" or, in Azure, give the app a managed identity and set AZURE_CLIENT_ID.',
+    });
+  }
+  return new ServiceError(
+    "transient",
+    `Could not ${doing}: no answer from ${host} (${codeOf(cause) ?? messageOf(cause)}).`,
+    { cause },
+  );
+}
