@@ -1,0 +1,28 @@
+-- One row for each pipeline run, in its newest state: Monitor's grid of pipeline runs.
+-- The service's own isLatest goes stale without notice, so is_latest is worked out from the reruns.
+with newest_reruns as (
+    select source, run_group_id, run_id
+    from (
+        select
+            source,
+            run_group_id,
+            run_id,
+            row_number() over (partition by source, run_group_id order by coalesce(started_at, observed_at) desc, run_id desc) as recency
+        from base_pipeline_runs
+        where is_rerun = 1
+    ) as reruns
+    where recency = 1
+),
+
+marked as (
+    select
+        r.*,
+        case when r.seen_superseded = 0 and coalesce(n.run_id, r.run_id) = r.run_id then 1 else 0 end as is_latest
+    from base_pipeline_runs as r
+    left join newest_reruns as n on n.source = r.source and n.run_group_id = r.run_group_id
+)
+
+select
+    marked.*,
+    case when is_rerun = 0 then 'Original' when is_latest = 1 then 'Rerun (Latest)' else 'Rerun' end as run_label
+from marked

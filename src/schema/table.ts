@@ -1,0 +1,38 @@
+/**
+ * id and name are short text, cut to the byte limits below, since a longer value fails a serverless SQL
+ * query. json is text that holds JSON. flag is an integer, 1 or 0, which both SQL engines can add up.
+ */
+export type ColumnType = "id" | "name" | "text" | "json" | "time" | "date" | "integer" | "bigint" | "double" | "flag";
+
+export const MAX_BYTES: Partial<Record<ColumnType, number>> = { id: 400, name: 1000 };
+
+export type Column = readonly [type: ColumnType, description: string];
+export type Columns = Readonly<Record<string, Column>>;
+
+/** One column list yields the Parquet files, the base views and the column reference. */
+export interface Table<C extends Columns = Columns> {
+  name: string;
+  description: string;
+  columns: C;
+  /** Within a source, the columns that tell one thing from another. */
+  key: readonly string[];
+  /** Of two rows with one key, the one that is greater in these columns is kept. */
+  recency: readonly string[];
+  /** The order of rows in a file. */
+  order: string;
+}
+
+export type Value = string | number | undefined;
+export type Row<C extends Columns = Columns> = { -readonly [Name in keyof C]: Value };
+
+export const SOURCE: Column = ["id", "The source's name in the configuration."];
+
+/** Where a row came from. Later in the archive is greater in the first four. */
+export const PROVENANCE = {
+  commit_sequence: ["bigint", "The number of the commit that lists the raw file."],
+  observed_at: ["time", "When runledger received this state."],
+  raw_path: ["name", "The raw file that the row came from, relative to archive/."],
+  raw_response: ["integer", "The response's place in that file, from 0."],
+} as const satisfies Columns;
+
+export const LATER_IN_ARCHIVE: readonly string[] = Object.keys(PROVENANCE);

@@ -1,0 +1,125 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type * as DuckDB from "@duckdb/node-api";
+import { messageOf, RunledgerError } from "../base/errors.ts";
+import { type Cell, toCell } from "./cell.ts";
+
+export type Parameters = Record<string, string | number>;
+export type ResultRow = Record<string, Cell>;
+
+export interface ResultSet {
+  columns: string[];
+  /** The rows, some thousands at a time. */
+  chunks: AsyncIterable<Cell[][]> | Iterable<Cell[][]>;
+}
+
+/** In a parse tree: a COPY or other change inside a WITH, or a function that runs more SQL or writes a file. */
+const WRITES =
+  /"type":"\w+_QUERY_NODE"|"function_name":"(query|json_execute_serialized_sql|(enable|disable|truncate|write)_\w+|\w*checkpoint)"/i;
+
+export function literal(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+/** A path for read_parquet and its kin, which would take *, ? and [ in a folder's name for wildcards. */
+export function globLiteral(path: string): string {
+  return literal(path.replace(/[*?[]/g, "[$&]"));
+}
+
+function loadDuckDb(): typeof DuckDB {
+  try {
+    // A require is three times quicker than an import, which first scans the package for its exports.
+    return createRequire(import.meta.url)("@duckdb/node-api");
+  } catch (cause) {
+    throw new RunledgerError("ENGINE", `Could not load DuckDB: ${messageOf(cause).split("\n")[0]}.`, {
+      cause,
+      hint: "Collecting and verifying work without it. Install runledger again on this machine to get its build of DuckDB.",
+    });
+  }
+}
+
+/** An embedded DuckDB that starts when first used, works in UTC and downloads nothing. */
+export class Engine {
+  private folder: Promise<string> | undefined;
+  private database: Promise<DuckDB.DuckDBInstance> | undefined;
+
+  constructor(private readonly options: { memoryLimit?: string } = {}) {}
+
+  /** A private temporary folder that lasts until `close`. */
+  scratch(): Promise<string> {
+    this.folder ??= mkdtemp(join(tmpdir(), "runledger-"));
+    return this.folder;
+  }
+
+  /** Runs runledger's own SQL, and returns the rows of its last statement. */
+  async rows(sql: string, parameters?: Parameters): Promise<ResultRow[]> {
+    const connection = await this.connect();
+    try {
+      const result = await connection.runAndReadAll(sql, parameters);
+      const names = result.columnNames();
+      return result
+        .getRows()
+        .map((row) => Object.fromEntries(row.map((value, index) => [names[index], toCell(value)])));
+    } catch (cause) {
+      throw new RunledgerError("ENGINE", messageOf(cause), { cause });
+    } finally {
+      connection.closeSync();
+    }
+  }
+
+  /** @throws USAGE, with the engine's message, unless the text is one statement that only reads. */
+  async checkReadOnly(sql: string): Promise<void> {
+    const [parsed] = await this.rows("select cast(json_serialize_sql(cast($sql as varchar)) as varchar) as tree", {
+      sql,
+    });
+    const { error_type, error_message, statements } = JSON.parse(String(parsed?.tree));
+    if (error_type === "parser") throw new RunledgerError("USAGE", `Parser Error: ${error_message}`);
+    if (statements?.length !== 1 || WRITES.test(String(parsed?.tree)))
+      throw new RunledgerError("USAGE", "A query is one SELECT statement: it cannot change anything.");
+  }
+
+  /** Streams the result of a query. Its errors are the user's, so they have the code USAGE. */
+  async stream(sql: string, parameters?: Parameters): Promise<ResultSet> {
+    const connection = await this.connect();
+    const mistake = (cause: unknown): never => {
+      connection.closeSync();
+      throw new RunledgerError("USAGE", messageOf(cause), { cause });
+    };
+    const result = await connection.stream(sql, parameters).catch(mistake);
+    async function* chunks(): AsyncGenerator<Cell[][]> {
+      for (;;) {
+        const chunk = await result.fetchChunk().catch(mistake);
+        if (!chunk?.rowCount) return connection.closeSync();
+        yield chunk.getRows().map((row) => row.map(toCell));
+      }
+    }
+    return { columns: result.deduplicatedColumnNames(), chunks: chunks() };
+  }
+
+  async close(): Promise<void> {
+    (await this.database?.catch(() => undefined))?.closeSync();
+    const folder = await this.folder?.catch(() => undefined);
+    if (folder) await rm(folder, { recursive: true, force: true });
+  }
+
+  private async connect(): Promise<DuckDB.DuckDBConnection> {
+    this.database ??= this.start();
+    return (await this.database).connect();
+  }
+
+  private async start(): Promise<DuckDB.DuckDBInstance> {
+    const scratch = await this.scratch();
+    const database = await loadDuckDb().DuckDBInstance.create(":memory:", {
+      autoinstall_known_extensions: "false",
+      autoload_known_extensions: "false",
+      temp_directory: join(scratch, "spill"),
+      ...(this.options.memoryLimit && { memory_limit: this.options.memoryLimit }),
+    });
+    const connection = await database.connect();
+    await connection.run("set global TimeZone = 'UTC'; set global lock_configuration = true");
+    connection.closeSync();
+    return database;
+  }
+}

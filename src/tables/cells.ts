@@ -1,0 +1,33 @@
+// Turns the fields of a record into cells that every reader of the Parquet files can take.
+import type { Masker } from "../schema/masking.ts";
+import { MAX_BYTES } from "../schema/table.ts";
+import { asText } from "../wire/fields.ts";
+
+function cut(value: unknown, maxBytes: number = Number.POSITIVE_INFINITY): string | undefined {
+  const text = asText(value)?.toWellFormed();
+  if (text === undefined || text.length * 3 <= maxBytes) return text;
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(maxBytes)).read);
+}
+
+export function idCell(value: unknown): string | undefined {
+  return cut(value, MAX_BYTES.id);
+}
+
+export function nameCell(value: unknown): string | undefined {
+  return cut(value, MAX_BYTES.name);
+}
+
+/** A message. One that came as an object or an array is kept as JSON. */
+export function textCell(value: unknown, masker: Masker): string | undefined {
+  const text = asText(value);
+  return text === undefined ? jsonCell(value, masker) : masker.text(text).toWellFormed();
+}
+
+export function jsonCell(value: unknown, masker: Masker): string | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
+  const json = JSON.stringify(masker.value(value));
+  // JSON.stringify writes half a surrogate pair as an escape, which JSON functions in SQL refuse.
+  return json.includes("\\ud")
+    ? json.replace(/\\\\|\\ud[89a-f]../g, (match) => (match === "\\\\" ? match : "\uFFFD"))
+    : json;
+}

@@ -1,0 +1,57 @@
+import { type Position, START } from "../archive/ledger-walk.ts";
+import { fingerprint } from "../base/hash.ts";
+import type { MutableStore, Store } from "../lake/store.ts";
+import { SHAPES_TEXT } from "../schema/secret-shapes.ts";
+import { TABLES } from "../schema/tables.ts";
+import { DECODER_VERSION } from "./decoder.ts";
+
+export interface TableFile {
+  /** The days of its month that belong to this file, as bits: bit 0 is the first. A day never moves. */
+  days: number;
+  /** Zero until the file has been written. */
+  rows: number;
+}
+
+/** How far one source's tables have come. */
+export interface Checkpoint extends Position {
+  fingerprint: string;
+  files: Record<string, TableFile>;
+  /** The day given to each row that is still open, or whose start has moved since, by table and key. */
+  days: Record<string, string>;
+  /** Damage that publishing had to pass over. A rebuild looks again. */
+  problems: string[];
+}
+
+/** Changes with anything that changes the rows. */
+function currentFingerprint(): string {
+  const shapes = TABLES.map(({ name, columns, key, recency }) => [
+    name,
+    key,
+    recency,
+    Object.entries(columns).map(([column, [type]]) => [column, type]),
+  ]);
+  return fingerprint(JSON.stringify([DECODER_VERSION, SHAPES_TEXT, shapes]));
+}
+
+export function emptyCheckpoint(): Checkpoint {
+  return { ...START, fingerprint: currentFingerprint(), files: {}, days: {}, problems: [] };
+}
+
+export function checkpointPath(source: string): string {
+  return `_state/${source}.json`;
+}
+
+/** Undefined when there is none that this version can go on from. */
+export async function readCheckpoint(tables: Store, source: string): Promise<Checkpoint | undefined> {
+  const bytes = await tables.read(checkpointPath(source));
+  try {
+    const checkpoint: Checkpoint = JSON.parse(String(bytes));
+    return checkpoint.fingerprint === currentFingerprint() ? checkpoint : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeCheckpoint(tables: MutableStore, source: string, checkpoint: Checkpoint): Promise<void> {
+  return tables.replace(checkpointPath(source), Buffer.from(JSON.stringify(checkpoint)));
+}
