@@ -1,0 +1,193 @@
+import { type Clock, systemClock } from "../base/clock.ts";
+import { type Answer, flatError, json, type SimulatedRequest, wrappedError } from "./answers.ts";
+import { type Behaviour, USUAL } from "./behaviour.ts";
+import { Factory, type FactoryOptions, type Query } from "./factory.ts";
+import { FAULTS, type Fault } from "./faults.ts";
+import { BadRequest, pageOf, type QueryBody } from "./paging.ts";
+import { serialize, type Viewpoint } from "./records.ts";
+import { Throttle } from "./throttle.ts";
+import { millisecondsWithin } from "./ticks.ts";
+
+const SERVICES = {
+  adf: { apiVersion: "2018-06-01", audience: "https://management.azure.com" },
+  synapse: { apiVersion: "2020-12-01", audience: "https://dev.azuresynapse.net" },
+};
+
+export interface SimulatorOptions {
+  clock?: Clock;
+  behaviour?: Partial<Behaviour>;
+  /** Enforces this quota for each factory, and Resource Manager's for each subscription. The services allow 1,000. */
+  queriesPerMinute?: number;
+}
+
+export interface Call {
+  factory: Factory;
+  query: Query;
+  body: QueryBody;
+  runId?: string;
+  pipeline?: string;
+}
+
+/** Data Factory and Synapse, as far as run history goes. It shares no code with the collector that it tests. */
+export class Simulator {
+  readonly factories: Factory[] = [];
+  readonly behaviour: Behaviour;
+  /** `records` is what Azure would bill for. */
+  readonly counts = { requests: 0, throttled: 0, records: 0 };
+  /** Called before each query is answered. It can choose a fault or give an answer of its own. */
+  intercept: (call: Call) => Fault | Answer | undefined = () => undefined;
+  private readonly clock: Clock;
+  private readonly throttle: Throttle | undefined;
+
+  constructor({ clock = systemClock, behaviour, queriesPerMinute }: SimulatorOptions = {}) {
+    this.clock = clock;
+    this.behaviour = { ...USUAL, ...behaviour };
+    this.throttle = queriesPerMinute ? new Throttle(queriesPerMinute) : undefined;
+  }
+
+  /** The time by the service's clock. */
+  now(): number {
+    return this.clock.now() + this.behaviour.clockSkewInMs;
+  }
+
+  addFactory(options: FactoryOptions): Factory {
+    const factory = new Factory(options);
+    this.factories.push(factory);
+    return factory;
+  }
+
+  /** What a source's "endpoint" is for a factory, given the address that the simulator is served at. */
+  endpointOf(factory: Factory, url: string): string {
+    return factory.type === "adf" ? url : `${url}/workspaces/${factory.name}`;
+  }
+
+  handle(request: SimulatedRequest): Answer {
+    const answer = this.route(request);
+    const requestId = `00000000-0000-4000-8000-${String(++this.counts.requests).padStart(12, "0")}`;
+    if (answer.status === 429) this.counts.throttled++;
+    const headers = {
+      "content-type": "application/json; charset=utf-8",
+      date: new Date(this.now()).toUTCString(),
+      "x-ms-request-id": requestId,
+    };
+    return { ...answer, headers: { ...headers, ...answer.headers } };
+  }
+
+  private route(request: SimulatedRequest): Answer {
+    const url = new URL(request.url, "http://localhost");
+    const listing = /^\/subscriptions\/([^/]+)\/providers\/Microsoft\.DataFactory\/factories$/i.exec(url.pathname);
+    if (listing) return this.listFactories(listing[1]);
+    const path = url.pathname.toLowerCase();
+    const prefixOf = ({ type, name, resourceId }: Factory): string =>
+      `${type === "adf" ? resourceId : `/workspaces/${name}`}/`.toLowerCase();
+    const factory = this.factories.find((candidate) => path.startsWith(prefixOf(candidate)));
+    if (!factory) return wrappedError(404, "ResourceNotFound", "The resource was not found.");
+
+    const { apiVersion, audience } = SERVICES[factory.type];
+    if (url.searchParams.get("api-version") !== apiVersion)
+      return wrappedError(400, "InvalidApiVersionParameter", `Use ${apiVersion}.`);
+    const { authorization } = request.headers;
+    if (authorization && audienceOf(authorization) !== audience)
+      return wrappedError(401, "InvalidAuthenticationTokenAudience", `Use ${audience}.`);
+    const target = parseTarget(factory, request.method, url.pathname.slice(prefixOf(factory).length));
+    if (!target) return wrappedError(404, "NotFound", "No such operation.");
+    try {
+      return this.answer({ factory, ...target, body: JSON.parse(request.body || "{}") });
+    } catch (error) {
+      if (error instanceof BadRequest || error instanceof SyntaxError)
+        return wrappedError(400, "BadRequest", error.message);
+      throw error;
+    }
+  }
+
+  private answer(call: Call): Answer {
+    const { factory, query } = call;
+    if (factory.denied.has(query)) {
+      const code = factory.type === "adf" ? "AuthorizationFailed" : "Unauthorized";
+      return wrappedError(403, code, `The client does not have authorization to perform action '${query}'.`);
+    }
+    const refusal = this.throttle?.check(factory, this.now(), this.behaviour.factoryThrottleHasRetryAfter);
+    if (refusal) return refusal;
+    const chosen = this.intercept(call);
+    if (typeof chosen === "object") return chosen;
+    const right = this.rightAnswer(call);
+    return chosen ? FAULTS[chosen](right) : right;
+  }
+
+  private rightAnswer({ factory, query, body, runId = "", pipeline }: Call): Answer {
+    const { behaviour } = this;
+    const view: Viewpoint = {
+      now: this.now(),
+      resourceId: factory.resourceId,
+      isSynapse: factory.type === "synapse",
+      behaviour,
+    };
+    const bounds = millisecondsWithin(body.lastUpdatedAfter, body.lastUpdatedBefore, behaviour.excludesUpperBound);
+    const holds = (time: number): boolean => bounds !== undefined && time >= bounds[0] && time <= bounds[1];
+    const replay = factory.replays.findLast(
+      (saved) => saved.query === query && (saved.at === undefined ? saved.runId === runId : holds(saved.at)),
+    );
+    if (replay) return { status: replay.status ?? 200, headers: {}, body: replay.body };
+    const ok = (value: object, records: number): Answer => {
+      this.counts.records += records;
+      return { status: 200, headers: {}, body: serialize(value, behaviour.indented && !view.isSynapse) };
+    };
+
+    if (query === "getRun") {
+      const record = factory.showRun(runId, view);
+      return record
+        ? ok(record, 1)
+        : wrappedError(behaviour.missingRunStatus, "PipelineRunNotFound", "The run was not found.");
+    }
+    const named = factory.runs.get(runId)?.pipeline ?? pipeline;
+    if (pipeline !== undefined && behaviour.synapseChecksPipelineName && pipeline !== named) {
+      return flatError(404, "PipelineNotFound", `The Pipeline ${pipeline} was not found.`);
+    }
+    if (!bounds) return ok({ value: [] }, 0);
+    const match = {
+      queryPipelineRuns: factory.matchRuns,
+      queryTriggerRuns: factory.matchTriggerRuns,
+      queryActivityruns: undefined,
+    }[query];
+    const page = pageOf(match?.call(factory, bounds, view) ?? factory.matchActivities(runId, bounds, view), body, view);
+    return ok(page, page.value.length);
+  }
+
+  private listFactories(subscription: string | undefined): Answer {
+    const factories = this.factories.filter(
+      (factory) => factory.type === "adf" && factory.subscription === subscription,
+    );
+    return json(200, {
+      value: factories.map(({ name, resourceId }) => ({
+        id: resourceId,
+        name,
+        location: "westeurope",
+        properties: {},
+      })),
+    });
+  }
+}
+
+function parseTarget(
+  { type }: Factory,
+  method: string,
+  path: string,
+): Pick<Call, "query" | "runId" | "pipeline"> | undefined {
+  const parts = path.split("/").map(decodeURIComponent);
+  const pipeline = type === "synapse" && parts[0] === "pipelines" ? parts.splice(0, 2)[1] : undefined;
+  const [first, runId, last] = parts;
+  if (method === "GET") return first === "pipelineruns" && parts.length === 2 ? { query: "getRun", runId } : undefined;
+  if (first === "queryPipelineRuns" || first === "queryTriggerRuns") return { query: first };
+  const isActivities =
+    first === "pipelineruns" && last === "queryActivityruns" && (type === "adf" || pipeline !== undefined);
+  return isActivities ? { query: last, runId, pipeline } : undefined;
+}
+
+/** The audience of a JSON web token. Its signature is not checked. */
+function audienceOf(authorization: string): string | undefined {
+  try {
+    return JSON.parse(Buffer.from(authorization.split(".")[1] ?? "", "base64url").toString()).aud.replace(/\/$/, "");
+  } catch {
+    return undefined;
+  }
+}
