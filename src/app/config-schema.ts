@@ -1,0 +1,87 @@
+// Each message says how to fix the value. config.ts puts the key and the value in front of it.
+import * as z from "zod";
+import { isSourceName, SOURCE_NAME_RULE } from "../archive/paths.ts";
+import { isLoopback } from "../base/loopback.ts";
+import { DEFAULT_QUERIES_PER_MINUTE } from "../services/budget.ts";
+
+const FACTORY_ID =
+  /^\/subscriptions\/[\w-]+\/resourceGroups\/[^/?#\\]+\/providers\/Microsoft\.DataFactory\/factories\/[\w-]+$/i;
+const FACTORY_ID_FIX =
+  "Use the factory's Resource ID from its Properties page: /subscriptions/ID/resourceGroups/GROUP/providers/Microsoft.DataFactory/factories/NAME.";
+
+export function isEndpoint(text: string): boolean {
+  const url = URL.parse(text);
+  return (
+    url !== null &&
+    !url.username &&
+    !url.password &&
+    (url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url)))
+  );
+}
+
+function endpoint(example: string): z.ZodType<string, string> {
+  const fix = `Use an https URL such as ${example}. Plain http is for loopback only.`;
+  return z
+    .string(fix)
+    .trim()
+    .transform((text) => (/^[\w-]+(\.[a-z][\w-]*){2,}\/?$/i.test(text) ? `https://${text}` : text))
+    .refine((text) => isEndpoint(text) && !/[?#]/.test(text), fix)
+    .transform((text) => new URL(text).href.replace(/\/+$/, ""));
+}
+
+const QUERIES_FIX = `Use a whole number from 1 up. The default is ${DEFAULT_QUERIES_PER_MINUTE}, of the service's 1,000.`;
+
+const everySource = {
+  name: z.string(SOURCE_NAME_RULE).refine(isSourceName, SOURCE_NAME_RULE),
+  queriesPerMinute: z.int(QUERIES_FIX).min(1, QUERIES_FIX).default(DEFAULT_QUERIES_PER_MINUTE),
+};
+
+const factorySource = z.strictObject({
+  ...everySource,
+  type: z.literal("adf"),
+  resourceId: z
+    .string(FACTORY_ID_FIX)
+    .transform((text) => text.trim().replace(/^\/?(.*?)\/?$/, "/$1"))
+    .refine((text) => FACTORY_ID.test(text), FACTORY_ID_FIX),
+  endpoint: endpoint("https://management.azure.com").default("https://management.azure.com"),
+});
+
+const synapseSource = z.strictObject({
+  ...everySource,
+  type: z.literal("synapse"),
+  endpoint: endpoint("https://NAME.dev.azuresynapse.net").refine(
+    (text) => !/\/\/web\.azuresynapse\.|\.sql\.azuresynapse\./.test(text),
+    "Use the workspace's Development endpoint: https://NAME.dev.azuresynapse.net.",
+  ),
+});
+
+const source = z.discriminatedUnion(
+  "type",
+  [factorySource, synapseSource],
+  'Use an object whose "type" is "adf" or "synapse".',
+);
+
+const LAKE_FIX = "Use a folder, such as ./lake, or a storage account's URL, such as https://NAME.dfs.core.windows.net.";
+
+export const configSchema = z.strictObject(
+  {
+    $schema: z.string().optional(),
+    lake: z.string(LAKE_FIX).trim().min(1, LAKE_FIX).default("./lake"),
+    receipts: z.string(LAKE_FIX).trim().min(1, LAKE_FIX).optional(),
+    sources: z
+      .array(
+        source,
+        'Use a list, such as [{ "name": "dw", "type": "synapse", "endpoint": "https://dw.dev.azuresynapse.net" }].',
+      )
+      .default([]),
+  },
+  'Use an object with "lake" and "sources".',
+);
+
+export type Config = z.infer<typeof configSchema>;
+export type SourceConfig = z.infer<typeof source>;
+
+/** The keys that may stand beside a misspelt one. */
+export const KNOWN_KEYS: readonly string[] = [
+  ...new Set([configSchema, factorySource, synapseSource].flatMap(({ shape }) => Object.keys(shape))),
+];

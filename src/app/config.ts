@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import type * as z from "zod";
+import type { Origin } from "../archive/commit.ts";
+import { RunledgerError } from "../base/errors.ts";
+import { readTextFile } from "../base/text-file.ts";
+import { Masker } from "../schema/masking.ts";
+import { type Config, configSchema, KNOWN_KEYS, type SourceConfig } from "./config-schema.ts";
+
+const CONFIG_FILE = "runledger.json";
+
+export interface ConfigOptions {
+  config?: string;
+  lake?: string;
+}
+
+export function isUrl(location: string): boolean {
+  return /^[a-z][a-z0-9+.-]+:\/\//i.test(location);
+}
+
+/** The configuration from a file, or the defaults when none is named and the current folder has none. */
+export async function loadConfig(options: ConfigOptions): Promise<Config> {
+  const file = options.config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
+  const config = parseConfig(
+    file ? await readTextFile(file, "the configuration", "CONFIG") : "{}",
+    file ?? CONFIG_FILE,
+  );
+  // Folders in a file are relative to the file, so that it means the same from wherever it is used.
+  const place = (location: string): string => (isUrl(location) ? location : resolve(dirname(file ?? "."), location));
+  return { ...config, lake: options.lake ?? place(config.lake), receipts: config.receipts && place(config.receipts) };
+}
+
+/** Takes JSON, with comments and trailing commas. @throws CONFIG, naming every wrong key with its value and a fix. */
+export function parseConfig(text: string, name: string): Config {
+  const errors: ParseError[] = [];
+  const json: unknown = parse(text, errors, { allowTrailingComma: true });
+  if (errors[0]) throw syntaxError(text, name, errors[0]);
+  const { data, error } = configSchema.safeParse(json);
+  const problems = data ? clashes(data.sources) : error.issues.flatMap((issue) => describe(issue, json));
+  if (data && problems.length === 0) return data;
+  throw new RunledgerError("CONFIG", problems.map((problem) => `${name}: ${problem}`).join("\n"));
+}
+
+/** What a source's name is bound to in the archive. Azure compares resource ids and hosts without case. */
+export function originOf(source: SourceConfig): Origin {
+  return { type: source.type, id: (source.type === "adf" ? source.resourceId : source.endpoint).toLowerCase() };
+}
+
+function syntaxError(text: string, name: string, { error, offset }: ParseError): RunledgerError {
+  const lines = text.slice(0, offset).split("\n");
+  const what = printParseErrorCode(error)
+    .replace(/\B[A-Z]/g, " $&")
+    .toLowerCase();
+  const hint = /escape|unicode/.test(what) ? "In a Windows path, write each \\ as \\\\ or as /." : undefined;
+  return new RunledgerError(
+    "CONFIG",
+    `${name} is not JSON: ${what} at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}.`,
+    { hint },
+  );
+}
+
+function describe(issue: z.core.$ZodIssue, json: unknown): string[] {
+  const told = (path: PropertyKey[]): string => {
+    const value = path.reduce((parent, step) => (parent as Record<PropertyKey, unknown> | undefined)?.[step], json);
+    const key =
+      path
+        .map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step)}`))
+        .join("")
+        .slice(1) || "the content";
+    const name = typeof value === "string" ? key : "value";
+    const masked = (new Masker().value({ [name]: value }) as Record<string, unknown>)[name];
+    return value === undefined ? `${key} is missing` : `${key} is ${JSON.stringify(masked).slice(0, 300)}`;
+  };
+  if (issue.code !== "unrecognized_keys") return [`${told(issue.path)}. ${issue.message}`];
+  return issue.keys.map((key) => {
+    const letters = (text: string): string => [...text.toLowerCase().replace(/[^a-z]/g, "")].sort().join("");
+    const meant = KNOWN_KEYS.find(
+      (known) => known !== key && (letters(known) === letters(key) || known.startsWith(key.slice(0, 5))),
+    );
+    return `${told([...issue.path, key])}, but there is no such setting. ${meant ? `Did you mean "${meant}"?` : "Remove it."}`;
+  });
+}
+
+function clashes(sources: SourceConfig[]): string[] {
+  return sources.flatMap((source, index) => {
+    const earlier = sources.slice(0, index);
+    if (earlier.some(({ name }) => name === source.name))
+      return `sources[${index}].name is "${source.name}", which is taken. Give each source a name of its own.`;
+    const twin = earlier.find((other) => originOf(other).id === originOf(source).id);
+    const key = source.type === "adf" ? "resourceId" : "endpoint";
+    return twin
+      ? `sources[${index}].${key} is "${originOf(source).id}", which is already the source "${twin.name}". List it once.`
+      : [];
+  });
+}

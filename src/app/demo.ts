@@ -1,0 +1,71 @@
+import type { VerifyReport } from "../archive/verify.ts";
+import { RunledgerError } from "../base/errors.ts";
+import type { OnProgress } from "../base/progress.ts";
+import { DAY } from "../base/time.ts";
+import { estate } from "../simulator/estate.ts";
+import { serveSimulator } from "../simulator/server.ts";
+import { Simulator } from "../simulator/simulator.ts";
+import { isUrl, parseConfig } from "./config.ts";
+import { type Context, openContext } from "./context.ts";
+import { connectSources } from "./sources.ts";
+import { type SyncResult, sync } from "./sync.ts";
+import { verifyLake } from "./verify.ts";
+
+const SEED = 1;
+const SOURCES = [
+  { name: "sales", type: "adf" },
+  { name: "finance", type: "adf" },
+  { name: "warehouse", type: "synapse" },
+] as const;
+
+export interface DemoResult extends SyncResult {
+  context: Context;
+  verified: VerifyReport & { ok: boolean };
+}
+
+/** The whole job against the simulator. Run again on the same folder, it collects what has happened since. */
+export async function demo(
+  folder: string,
+  options: { onProgress?: OnProgress; abortSignal?: AbortSignal },
+): Promise<DemoResult> {
+  if (isUrl(folder))
+    throw new RunledgerError(
+      "USAGE",
+      "The demo's lake is a local folder: made-up runs could never be removed from a real archive.",
+    );
+  const base = await openContext({ ...parseConfig("{}", "the demo"), lake: folder }, options);
+  const now = base.clock.now();
+  const present = (await firstDemoTime(base)) ?? now;
+  const simulator = new Simulator();
+  const server = await serveSimulator(simulator);
+  try {
+    const sources = SOURCES.map(({ name, type }) => {
+      const history = estate(name, { seed: SEED, from: now - 46 * DAY, to: now + DAY, present });
+      const factory = simulator.addFactory({ type, name }).add(history);
+      const where = type === "adf" ? { resourceId: factory.resourceId } : {};
+      return { name, type, ...where, endpoint: simulator.endpointOf(factory, server.url), queriesPerMinute: 600_000 };
+    });
+    const context = { ...base, config: parseConfig(JSON.stringify({ lake: folder, sources }), "the demo") };
+    // The simulator's port differs from run to run, so the origins leave it out.
+    const connected = connectSources(context).map((source) => ({
+      ...source,
+      origin: { type: source.origin.type, id: `demo:${source.name}` },
+    }));
+    const result = await sync(context, { sources: connected, abortSignal: options.abortSignal });
+    return { ...result, context, verified: await verifyLake(context, {}) };
+  } finally {
+    await server.close();
+  }
+}
+
+/** When the demo first ran in this lake. @throws USAGE when the lake holds anything real. */
+async function firstDemoTime({ archive, lake }: Context): Promise<number | undefined> {
+  const firsts = await Promise.all(
+    (await archive.sources()).map(async (source) => (await archive.ledgerFile(source, 1))?.commit),
+  );
+  const commits = firsts.flatMap((commit) => commit ?? []);
+  if (commits.every(({ origin }) => origin.id.startsWith("demo:"))) return commits[0] && Date.parse(commits[0].time);
+  throw new RunledgerError("USAGE", `${lake.location} holds an archive that is not the demo's.`, {
+    hint: "Give the demo a folder of its own with --lake.",
+  });
+}

@@ -1,0 +1,92 @@
+import { type RawResponse, readResponses } from "../archive/raw-file.ts";
+import { RunledgerError } from "../base/errors.ts";
+import type { ResultRow } from "../sql/duckdb.ts";
+import { type Context, chooseSources } from "./context.ts";
+import type { Reader } from "./reader.ts";
+
+const SHORTEST_PREFIX = 6;
+
+/** What an id names. A trigger run has only `trigger`; an activity run is shown alone within its run. */
+export interface Shown {
+  run?: ResultRow;
+  activities: ResultRow[];
+  children: ResultRow[];
+  /** The other runs of its rerun group. */
+  reruns: ResultRow[];
+  trigger?: ResultRow;
+}
+
+/** @param id is the id of a run, a trigger run or an activity run, or the start of one. */
+export async function show(reader: Reader, id: string, sources: string[] | undefined): Promise<Shown> {
+  if (sources) chooseSources(await reader.sources(), sources);
+  const nothing = { activities: [], children: [], reruns: [] };
+  const found = await findOne(reader, "base_pipeline_runs", "run_id", id, sources);
+  if (found) return withRelatives(reader, found);
+  const trigger = await findOne(reader, "trigger_runs", "trigger_run_id", id, sources);
+  if (trigger) return { ...nothing, trigger };
+  const activity = await findOne(reader, "activity_runs", "activity_run_id", id, sources);
+  if (activity) return { ...nothing, activities: [activity] };
+  throw new RunledgerError("USAGE", `There is no run "${id}" in the tables.`, {
+    hint: '"runledger runs" lists them. The services do not give out debug runs.',
+  });
+}
+
+async function findOne(
+  reader: Reader,
+  view: string,
+  column: string,
+  id: string,
+  sources: string[] | undefined,
+): Promise<ResultRow | undefined> {
+  const find = async (test: string): Promise<ResultRow[]> => {
+    const rows = await reader.rows(`select * from ${view} where ${test} limit 50`, { id: id.trim() });
+    return rows.filter((row) => !sources || sources.includes(String(row.source)));
+  };
+  let rows = await find(`${column} = $id`);
+  if (rows.length === 0 && id.length >= SHORTEST_PREFIX)
+    rows = await find(`starts_with(lower(${column}), lower(cast($id as varchar)))`);
+  if (rows.length <= 1) return rows[0];
+  const candidates = rows.slice(0, 5).map((row) => `${row[column]} in ${row.source}`);
+  throw new RunledgerError("USAGE", `"${id}" fits more than one run: ${candidates.join(", ")}.`, {
+    hint: "Give more of the id, or add --source.",
+  });
+}
+
+async function withRelatives(reader: Reader, found: ResultRow): Promise<Shown> {
+  const key = { source: String(found.source), id: String(found.run_id) };
+  // Nothing that a run started is older than the run, which spares reading the years before it.
+  const since = `run_date >= date '${found.run_date}' - 46`;
+  const family = await reader.rows(
+    "select * from pipeline_runs where source = $source and (run_id = $id or run_group_id = $original or parent_run_id = $id) order by started_at",
+    { ...key, original: String(found.run_group_id) },
+  );
+  const activities = await reader.rows(
+    `select * from activity_runs where source = $source and run_id = $id and ${since} order by started_at, activity_run_id`,
+    key,
+  );
+  const others = family.filter((row) => row.run_id !== found.run_id);
+  return {
+    run: family.find((row) => row.run_id === found.run_id),
+    activities,
+    children: others.filter((row) => row.parent_run_id === found.run_id),
+    reruns: others.filter((row) => row.run_group_id === found.run_group_id),
+  };
+}
+
+/** The service's exact bytes that the rows came from: each response once, checked against the ledger. */
+export async function* rawBodies({ archive }: Context, rows: ResultRow[]): AsyncGenerator<Buffer> {
+  let file: { path: unknown; responses: RawResponse[] } | undefined;
+  for (const row of new Map(rows.map((each) => [`${each.raw_path}#${each.raw_response}`, each])).values()) {
+    if (!file || file.path !== row.raw_path) {
+      const { commit } = await archive.commitAt(String(row.source), Number(row.commit_sequence));
+      const entry = commit.files.find(({ path }) => path === row.raw_path);
+      file = { path: row.raw_path, responses: entry ? [...readResponses(await archive.readFile(entry))] : [] };
+    }
+    const response = file.responses[Number(row.raw_response)];
+    if (!response)
+      throw new RunledgerError("DAMAGE", `The tables name ${row.raw_path}, but the ledger does not.`, {
+        hint: 'Run "runledger verify --tables".',
+      });
+    yield response.body;
+  }
+}

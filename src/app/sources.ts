@@ -1,0 +1,48 @@
+import { isLoopback } from "../base/loopback.ts";
+import type { Source } from "../collect/journal.ts";
+import { Budget, SubscriptionBudget } from "../services/budget.ts";
+import { Client, type ClientOptions } from "../services/client.ts";
+import { dataFactory, synapse } from "../services/dialects.ts";
+import { FactoryService } from "../services/factory-service.ts";
+import { httpTransport, type Transport } from "../services/transport.ts";
+import { originOf } from "./config.ts";
+import type { SourceConfig } from "./config-schema.ts";
+import type { Context } from "./context.ts";
+
+export interface ConnectOptions extends ClientOptions {
+  /** Takes the place of HTTP. */
+  transport?: Transport;
+}
+
+/** The configured sources, ready to be polled. Those in one subscription share its budget. */
+export function connectSources({ config, clock, credential }: Context, options: ConnectOptions = {}): Source[] {
+  const subscriptions = new Map<string, SubscriptionBudget>();
+  const subscriptionBudget = (source: SourceConfig): SubscriptionBudget | undefined => {
+    const id = subscriptionOf(source);
+    if (id && !subscriptions.has(id)) {
+      const members = config.sources.filter((other) => subscriptionOf(other) === id);
+      subscriptions.set(id, new SubscriptionBudget(Math.max(...members.map((member) => member.queriesPerMinute))));
+    }
+    return subscriptions.get(id ?? "");
+  };
+
+  return config.sources.map((source) => {
+    const endpoint = new URL(source.endpoint);
+    const signIn = isLoopback(endpoint) ? undefined : { credential, scope: scopeOf(source) };
+    const budget = new Budget(source.queriesPerMinute, subscriptionBudget(source));
+    const client = new Client(options.transport ?? httpTransport(endpoint, signIn), budget, clock, options);
+    const dialect = source.type === "adf" ? dataFactory(source.endpoint, source.resourceId) : synapse(source.endpoint);
+    return { name: source.name, origin: originOf(source), service: new FactoryService(dialect, client) };
+  });
+}
+
+function subscriptionOf(source: SourceConfig): string | undefined {
+  return source.type === "adf" ? source.resourceId.split("/")[2]?.toLowerCase() : undefined;
+}
+
+/** Each cloud has its own audiences, and they follow from the endpoint's host. */
+export function scopeOf(source: SourceConfig): string {
+  const { origin, hostname } = new URL(source.endpoint);
+  if (source.type === "adf") return `${origin}/.default`;
+  return `https://${/\.(dev\.azuresynapse\..+)$/.exec(hostname)?.[1] ?? "dev.azuresynapse.net"}/.default`;
+}

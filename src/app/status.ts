@@ -1,0 +1,75 @@
+import pMap from "p-map";
+import type { Commit } from "../archive/commit.ts";
+import { type Coverage, type CoverageState, mapCoverage, readCoverage, toRanges } from "../archive/coverage.ts";
+import { intersect, lengthOf, subtract, union } from "../base/spans.ts";
+import { iso } from "../base/time.ts";
+import { resumeOf } from "../collect/resume.ts";
+import { RETENTION } from "../services/retention.ts";
+import { readCheckpoint } from "../tables/checkpoint.ts";
+import { type Context, chooseSources, noArchive } from "./context.ts";
+import { type Outcome, outcomeOf } from "./outcome.ts";
+
+interface Facts {
+  finished: boolean;
+  problems: string[];
+  type?: string;
+  origin?: string;
+  commits: number;
+  /** When the service last answered. */
+  checkedAt?: string;
+  /** How much time is in each state, up to now. */
+  totalsInMs: Record<CoverageState, number>;
+  ranges: Commit["coverage"];
+  /** When the oldest pending time expires at the service. */
+  expiresAt?: string;
+  openRuns: number;
+  runsOwingActivities: number;
+  /** Commits that the tables do not hold yet. */
+  unpublishedCommits: number;
+}
+
+export type SourceStatus = Outcome & Partial<Facts>;
+
+/** What the archive holds and lacks of each source. It reads the newest commits and needs no SQL. */
+export async function status(context: Context, only?: string[]): Promise<SourceStatus[]> {
+  const known = [
+    ...new Set([...context.config.sources.map(({ name }) => name), ...(await context.archive.sources())]),
+  ].sort();
+  if (known.length === 0) throw noArchive(context);
+  return pMap(chooseSources(known, only), (source) => outcomeOf(source, () => factsOf(context, source)), {
+    concurrency: 16,
+  });
+}
+
+async function factsOf({ archive, lake, clock }: Context, source: string): Promise<Facts> {
+  const [head, checkpoint] = await Promise.all([
+    archive.head(source),
+    readCheckpoint(lake.tables, source).catch(() => undefined),
+  ]);
+  const resume = resumeOf(head);
+  let coverage = head ? await readCoverage(archive, head.commit) : mapCoverage(() => []);
+  const { until = 0, checkedAt = 0 } = resume?.timeline ?? {};
+  if (resume) coverage = extendedTo(coverage, until, until + Math.max(0, clock.now() - checkedAt));
+  const oldestPending = coverage.pending[0];
+  return {
+    finished: true,
+    problems: [...(head?.commit.problems ?? []), ...(checkpoint?.problems ?? [])],
+    type: head?.commit.origin.type,
+    origin: head?.commit.origin.id,
+    commits: head?.sequence ?? 0,
+    checkedAt: resume && iso(checkedAt),
+    totalsInMs: mapCoverage((state) => lengthOf(coverage[state])),
+    ranges: toRanges(coverage),
+    expiresAt: oldestPending && iso(oldestPending.from + RETENTION),
+    openRuns: resume?.counts.open ?? 0,
+    runsOwingActivities: resume?.counts.owed ?? 0,
+    unpublishedCommits: Math.max(0, (head?.sequence ?? 0) - (checkpoint?.sequence ?? 0)),
+  };
+}
+
+/** The time since the last commit is pending too, and what is pending and has expired meanwhile is lost. */
+function extendedTo(coverage: Coverage, until: number, now: number): Coverage {
+  const pending = union(coverage.pending, [{ from: until, to: now }]);
+  const expired = intersect(pending, [{ from: 0, to: now - RETENTION }]);
+  return { ...coverage, pending: subtract(pending, expired), lost: union(coverage.lost, expired) };
+}

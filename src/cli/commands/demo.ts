@@ -1,0 +1,46 @@
+import { relative } from "node:path";
+import { demo as runDemo } from "../../app/demo.ts";
+import { Reader } from "../../app/reader.ts";
+import { runsQuery } from "../../app/runs.ts";
+import { withProgress } from "../progress.ts";
+import { runGrid } from "../run-grids.ts";
+import { type Command, interruption, tellProblems } from "../shared.ts";
+import { printJson, printLines, styled, tell } from "../terminal.ts";
+import { syncSummary } from "./sync.ts";
+import { verdict } from "./verify.ts";
+
+export const demo: Command = async ({ lake = "demo-lake", json }) => {
+  tell(
+    "Collecting 45 days from two simulated Data Factories and a simulated Synapse workspace. Nothing leaves this machine.",
+  );
+  const abortSignal = interruption();
+  const { context, ...result } = await withProgress((onProgress) => runDemo(lake, { onProgress, abortSignal }));
+  const exitCode = abortSignal.aborted
+    ? 130
+    : tellProblems([...result.collected, ...result.published]) || Number(!result.verified.ok);
+  if (json) await printJson(result);
+  if (json || exitCode) return exitCode;
+
+  const [newest, failed] = await Reader.use(context, async (reader) => {
+    const rows = ({ sql, parameters }: ReturnType<typeof runsQuery>) => reader.rows(sql, parameters);
+    return [
+      await rows(runsQuery({}, 12)),
+      await rows(runsQuery({ status: ["Failed"], pipeline: ["nightly_load"] }, 1)),
+    ];
+  });
+  const folder = relative(".", context.lake.location) || ".";
+  const suggest = (words: string): string =>
+    `  ${process.env.npm_lifecycle_event ? "npx " : ""}runledger ${words} --lake ${/^[\w./\\-]+$/.test(folder) ? folder : `"${folder}"`}`;
+  const id = String((failed[0] ?? newest[0])?.run_id).slice(0, 8);
+  await printLines(
+    ...["", ...syncSummary(result), "", verdict(result.verified), ""],
+    ...[styled("bold", "The newest pipeline runs"), ...runGrid(newest, undefined), "", styled("bold", "Try next")],
+    suggest("runs --status Failed --from 7d"),
+    suggest(`show ${id}`),
+    suggest(`show ${id} --raw`),
+    suggest('query "select pipeline_name, count(*) as runs from pipeline_runs group by all"'),
+    suggest("status"),
+    suggest("export evidence --source sales --from 30d"),
+  );
+  return 0;
+};

@@ -1,0 +1,26 @@
+import { archivedSources } from "../../app/context.ts";
+import { publishAll } from "../../app/publish.ts";
+import { Deadline } from "../../base/deadline.ts";
+import { count } from "../../base/words.ts";
+import { withProgress } from "../progress.ts";
+import { type Command, open, tellProblems } from "../shared.ts";
+import { printJson, printLines } from "../terminal.ts";
+
+export const rebuild: Command = async (options) => {
+  const published = await withProgress(async (onProgress) => {
+    const context = await open(options, onProgress);
+    return publishAll(context, await archivedSources(context, options.source), {
+      deadline: new Deadline(context.clock),
+      rebuild: true,
+    });
+  });
+  if (options.json) await printJson(published);
+  else
+    await printLines(
+      ...published.map(
+        ({ source, sequence }) =>
+          `${source}: ${sequence === undefined ? "failed" : `tables made from ${count(sequence, "commit")}`}.`,
+      ),
+    );
+  return tellProblems(published);
+};

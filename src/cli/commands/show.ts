@@ -1,0 +1,94 @@
+import { checkTimezone, localTimes } from "../../app/period.ts";
+import { Reader } from "../../app/reader.ts";
+import { rawBodies, type Shown, show as showRun } from "../../app/show.ts";
+import { clockDuration, count } from "../../base/words.ts";
+import { cellText } from "../../sql/cell.ts";
+import type { ResultRow } from "../../sql/duckdb.ts";
+import { activityGrid, runGrid, statusStyle, triggeredBy } from "../run-grids.ts";
+import { type Command, open } from "../shared.ts";
+import { plain, print, printJson, printLines, styled } from "../terminal.ts";
+
+const ERRORS_SHOWN = 10;
+
+export const show: Command<{ raw?: boolean; activities: boolean }> = async (options, id = "") => {
+  const timezone = checkTimezone(options.timezone);
+  const context = await open(options);
+  const shown = await Reader.use(context, (reader) => showRun(reader, id, options.source));
+  if (shown.run && !options.activities) shown.activities = [];
+  if (options.raw) {
+    let isFirst = true;
+    for await (const body of rawBodies(context, [shown.run ?? shown.trigger ?? [], ...shown.activities].flat())) {
+      if (!isFirst) await print("\n");
+      await print(body);
+      isFirst = false;
+    }
+  } else if (options.json) await printJson(shown);
+  else await printLines(...describe(shown, options.timezone && timezone));
+  return 0;
+};
+
+function describe({ run, trigger, activities, children, reruns }: Shown, timezone: string | undefined): string[] {
+  const time = (value: unknown): string => (value ? `${localTimes(timezone)(value)} ${timezone ?? "UTC"}` : "");
+  if (!run) {
+    const row = trigger ?? activities[0] ?? {};
+    return facts(
+      Object.entries(row).map(([name, value]) => [name, name.endsWith("_at") ? time(value) : cellText(value)]),
+    );
+  }
+  const section = (title: string, lines: string[], size: number): string[] =>
+    size > 0 ? ["", styled("bold", title), ...lines] : [];
+  const failed = activities.filter((activity) => activity.error_message);
+  const errors = failed
+    .slice(0, ERRORS_SHOWN)
+    .map((row) =>
+      plain(`${cellText(row.activity_name)} (${cellText(row.error_code ?? "no code")}): ${row.error_message}`),
+    );
+  return [
+    `${styled("bold", plain(cellText(run.pipeline_name)))}  ${styled(statusStyle(run), plain(cellText(run.status)))}`,
+    ...facts([
+      ["Run ID", cellText(run.run_id)],
+      ["Source", cellText(run.source)],
+      ["Start", time(run.started_at)],
+      ["End", time(run.ended_at)],
+      ["Duration", clockDuration(run.duration_ms)],
+      ["Triggered by", triggeredBy(run)],
+      ["Parent run", cellText(run.parent_run_id)],
+      ["Run", reruns.length > 0 || run.is_rerun ? cellText(run.run_label) : ""],
+      ["Parameters", members(run, "parameters")],
+      ["Annotations", members(run, "annotations")],
+      ["Error", cellText(run.error_message)],
+      ["Raw file", `archive/${run.raw_path}`],
+    ]),
+    ...section(
+      count(activities.length, "activity", "activities"),
+      activityGrid(activities, timezone),
+      activities.length,
+    ),
+    ...section(
+      failed.length > ERRORS_SHOWN ? `The first ${ERRORS_SHOWN} of ${failed.length} errors` : "Errors",
+      errors,
+      errors.length,
+    ),
+    ...section(count(children.length, "child run"), runGrid(children, timezone), children.length),
+    ...section("Other runs in its rerun group", runGrid(reruns, timezone), reruns.length),
+  ];
+}
+
+/** A JSON object as "name = value" lines, or an array as a list. */
+function members(row: ResultRow, column: string): string {
+  const value = JSON.parse(cellText(row[column] ?? "{}"));
+  return Array.isArray(value)
+    ? value.map(cellText).join(", ")
+    : Object.keys(value)
+        .map((name) => `${name} = ${cellText(value[name])}`)
+        .join("\n");
+}
+
+function facts(pairs: [string, string][]): string[] {
+  const width = Math.max(...pairs.map(([label]) => label.length)) + 2;
+  return pairs
+    .filter(([, value]) => value)
+    .map(
+      ([label, value]) => styled("dim", label.padEnd(width)) + plain(value).replaceAll("\n", `\n${" ".repeat(width)}`),
+    );
+}

@@ -1,0 +1,54 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { codeOf, RunledgerError } from "../base/errors.ts";
+import { packageVersion } from "../base/package-file.ts";
+import { CATALOGUE } from "./catalogue.ts";
+import { tell } from "./terminal.ts";
+
+const EPILOGUE = `
+Start with "runledger demo". "runledger COMMAND --help" has examples.
+
+Exit codes: 0 fine; 1 found a problem, such as damage or a failed source;
+2 bad usage, configuration or input; 3 could not reach the lake.`;
+
+function program(): Command {
+  const root = new Command("runledger")
+    .description("Keeps the run history of Azure Data Factory and Synapse for years, unaltered, in your own lake.")
+    .option("--config <file>", "the configuration (default: ./runledger.json)")
+    .option("--lake <folder|url>", "the lake, in place of the configuration's")
+    .version(packageVersion())
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+    .helpCommand(false)
+    .addHelpText("after", EPILOGUE)
+    .exitOverride();
+  for (const [group, entries] of Object.entries(CATALOGUE)) {
+    for (const { usage, summary, options, examples, more, load } of entries) {
+      const command = root.command(usage).description(summary).helpGroup(group);
+      for (const option of options) command.addOption(option);
+      command.addHelpText(
+        "after",
+        `\nExamples:\n${examples.map((example) => `  runledger ${example}`).join("\n")}${more ? `\n\n${more}` : ""}`,
+      );
+      command.action(async () => {
+        process.exitCode = await (await load())(command.optsWithGlobals() as never, ...command.args);
+      });
+    }
+  }
+  return root;
+}
+
+// A reader such as `head` may stop early, which is no failure.
+process.stdout.on("error", (error) => {
+  if (codeOf(error) !== "EPIPE") tell(`Could not write the result: ${error.message}`);
+  process.exit(codeOf(error) === "EPIPE" ? 0 : 2);
+});
+
+try {
+  await program().parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && 2;
+  else if (error instanceof RunledgerError) {
+    tell([error.message, error.hint ?? []].flat().join("\n"));
+    process.exitCode = error.exitCode;
+  } else throw error;
+}

@@ -1,0 +1,40 @@
+// Options that mean the same in every command that has them.
+import { InvalidArgumentError, Option } from "commander";
+
+function gather(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function gatherList(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(",").map((item) => item.trim())];
+}
+
+export function repeatable(flags: string, description: string): Option {
+  return new Option(flags, description).argParser(gather);
+}
+
+export function list(flags: string, description: string): Option {
+  return new Option(flags, description).argParser(gatherList);
+}
+
+export function wholeNumber(flags: string, description: string, most: number = Number.MAX_SAFE_INTEGER): Option {
+  return new Option(flags, description).argParser((text) => {
+    if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(
+      `Use a whole number from 1 ${most === Number.MAX_SAFE_INTEGER ? "up" : `to ${most}`}.`,
+    );
+  });
+}
+
+export const source = (): Option => list("--source <name>", "only this source; repeat it, or use commas, for several");
+export const json = (): Option => new Option("--json", "print the result as JSON");
+export const timezone = (): Option =>
+  new Option("--timezone <zone>", "the zone of the times that you give and see, such as Europe/Oslo (default: UTC)");
+export const pipeline = (): Option =>
+  repeatable("--pipeline <name>", "only this pipeline; * stands for any text; repeatable");
+
+export const period = (): Option[] => [
+  new Option("--from <time>", "from this day or time on: 2027-01-31, 2027-01-31T08:00, or ago: 12h, 7d"),
+  new Option("--to <time>", "up to this time, or through this whole day"),
+  timezone(),
+];

@@ -1,0 +1,38 @@
+import { type Cell, cellJson, cellText } from "../sql/cell.ts";
+import type { ResultSet } from "../sql/duckdb.ts";
+import { grid } from "./grid.ts";
+import { tell } from "./terminal.ts";
+
+const MAX_TABLE_ROWS = 10_000;
+
+/** One array of objects, one to a line. */
+export async function* toJsonArray({ columns, chunks }: ResultSet): AsyncGenerator<string> {
+  const names = columns.map((name) => `${JSON.stringify(name)}:`);
+  let separator = "[\n";
+  for await (const rows of chunks) {
+    yield separator +
+      rows.map((row) => `{${row.map((cell, index) => names[index] + cellJson(cell)).join(",")}}`).join(",\n");
+    separator = ",\n";
+  }
+  yield separator === "[\n" ? "[]\n" : "\n]\n";
+}
+
+export async function* toTable({ columns, chunks }: ResultSet, width: number): AsyncGenerator<string> {
+  const rows: Cell[][] = [];
+  for await (const chunk of chunks) if (rows.push(...chunk) > MAX_TABLE_ROWS) break;
+  const shown = rows.slice(0, MAX_TABLE_ROWS);
+  const layout = columns.map((title, index) => {
+    const right = shown.every((row) => row[index] === null || ["number", "bigint"].includes(typeof row[index]));
+    // In a terminal, the columns that do not fit are left out from the right.
+    const optional = Number.isFinite(width) && index > 0 ? index : undefined;
+    const text = (row: Cell[]): string =>
+      cellText(row[index]).replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)\.\d{6}Z$/, "$1 $2");
+    return { title, right, optional, least: right ? undefined : 19, text, keepEmpty: true };
+  });
+  const leftOut: string[] = [];
+  yield `${grid(layout, shown, width, leftOut).join("\n")}\n`;
+  if (leftOut.length > 0)
+    tell(`No room for: ${leftOut.join(", ")}. Select fewer columns, or use --format csv or json.`);
+  if (rows.length > MAX_TABLE_ROWS)
+    tell(`These are the first ${MAX_TABLE_ROWS} rows. --format csv, json or parquet gives them all.`);
+}

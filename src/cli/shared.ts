@@ -1,0 +1,42 @@
+// What the commands have in common: their options, how they start, and how they tell of failures.
+import { setMaxListeners } from "node:events";
+import { type ConfigOptions, loadConfig } from "../app/config.ts";
+import { type Context, openContext } from "../app/context.ts";
+import { type Outcome, worstExitCode } from "../app/outcome.ts";
+import type { PeriodOptions } from "../app/period.ts";
+import type { OnProgress } from "../base/progress.ts";
+import { tell } from "./terminal.ts";
+
+export interface CommonOptions extends ConfigOptions, PeriodOptions {
+  source?: string[];
+  json?: boolean;
+}
+
+/** A command returns its exit code. */
+export type Command<Options = object> = (options: CommonOptions & Options, ...operands: string[]) => Promise<number>;
+
+export async function open(options: ConfigOptions, onProgress?: OnProgress): Promise<Context> {
+  return openContext(await loadConfig(options), { onProgress });
+}
+
+/** The first Ctrl+C lets the work commit what it has. A second one ends the process at once, which is safe too. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  const stop = (): void => {
+    if (controller.signal.aborted) process.exit(130);
+    tell("\nStopping. What has been read is being saved, and the next run goes on from there.");
+    controller.abort();
+  };
+  process.on("SIGINT", stop).on("SIGTERM", stop);
+  return controller.signal;
+}
+
+/** Tells each source's problems, and returns the exit code. */
+export function tellProblems(outcomes: Outcome[]): number {
+  for (const line of new Set(
+    outcomes.flatMap(({ source, problems }) => problems.map((problem) => `${source}: ${problem}`)),
+  ))
+    tell(line);
+  return worstExitCode(outcomes);
+}
