@@ -1,0 +1,29 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
+import { packagePath } from "../../src/base/package-file.ts";
+
+/** Real Azurite, in memory, on a free loopback port, with telemetry off. */
+export async function startAzurite() {
+  const guard = `--import=${pathToFileURL(packagePath("tests/support/loopback-only.mjs"))}`;
+  const flags =
+    "--disableTelemetry --blobHost 127.0.0.1 --blobPort 0 --inMemoryPersistence --skipApiVersionCheck --silent";
+  const child = spawn(
+    process.execPath,
+    [guard, packagePath("node_modules/azurite/dist/src/blob/main.js"), ...flags.split(" ")],
+    {
+      stdio: ["ignore", "pipe", "inherit"],
+    },
+  );
+  for await (const line of createInterface(child.stdout)) {
+    const address = /successfully listens on (\S+)/.exec(line)?.[1];
+    if (!address) continue;
+    const stop = async () => {
+      child.kill("SIGKILL");
+      await once(child, "exit");
+    };
+    return { url: `${address}/devstoreaccount1`, stop };
+  }
+  throw new Error("Azurite did not start.");
+}

@@ -1,0 +1,48 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { pathToFileURL } from "node:url";
+import { packagePath } from "../../src/base/package-file.ts";
+
+export const CLI = packagePath("dist/cli.js");
+
+export function scratch() {
+  return mkdtempSync(join(process.env.RUNLEDGER_TEST_FOLDER ?? tmpdir(), "t-"));
+}
+
+/** Starts a program that can only reach loopback. */
+export function start(command: string, args: string[], { env, cwd }: { env?: object; cwd?: string } = {}) {
+  const NODE_OPTIONS = `--import=${pathToFileURL(packagePath("tests/support/loopback-only.mjs"))}`;
+  const child = spawn(command, args, {
+    cwd,
+    env: { ...process.env, COLUMNS: "", NODE_OPTIONS, ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const done = Promise.all([buffer(child.stdout), buffer(child.stderr), once(child, "close")]).then(
+    ([bytes, stderr, [code]]) => ({
+      code,
+      bytes,
+      stdout: String(bytes),
+      stderr: String(stderr),
+      get json() {
+        return JSON.parse(String(bytes));
+      },
+    }),
+  );
+  return { child, done };
+}
+
+/** Runs the built command line in a folder. */
+export function runledger(cwd: string, ...args: string[]) {
+  return start(process.execPath, [CLI, ...args], { cwd }).done;
+}
+
+/** A new folder with a runledger.json. */
+export function project(config: object) {
+  const folder = scratch();
+  writeFileSync(join(folder, "runledger.json"), JSON.stringify(config));
+  return folder;
+}

@@ -1,0 +1,66 @@
+// The simulator's own record, worked out from its model without any of the product's code.
+import { deepStrictEqual } from "node:assert";
+import { hasEnded, startOf, stateAt } from "../../src/simulator/model.ts";
+import type { Simulator } from "../../src/simulator/simulator.ts";
+
+type Query = (sql: string) => Promise<any[]>;
+
+/** Fails unless the views hold exactly what started from `since` on, each thing once and in its state at `now`. */
+export async function assertViewsMatchRecord(simulator: Simulator, query: Query, since: number, now = simulator.now()) {
+  const expected = { runs: [] as string[], activities: [] as string[], triggers: [] as string[] };
+  for (const factory of simulator.factories) {
+    const namesParents = factory.type === "adf" || simulator.behaviour.synapseNamesParents;
+    for (const run of factory.runs.values()) {
+      const state = stateAt(run, now);
+      if (!state || startOf(run) < since) continue;
+      const duration = hasEnded(state) && !run.endless ? state.at - startOf(run) : null;
+      const isLatest = Number((run.supersededAt ?? Number.POSITIVE_INFINITY) > now);
+      const parent = namesParents ? run.parent?.id : null;
+      expected.runs.push(
+        [factory.name, run.id, run.pipeline, state.status, startOf(run), duration, parent, isLatest].join(),
+      );
+      run.activities.forEach(({ name, start, end, status, output, failure }, index) => {
+        const id = factory.activityId(run, index, simulator.behaviour.reusesActivityIds);
+        const result = end <= now ? [status, (output as any)?.rowsCopied, failure?.code] : ["InProgress", null, null];
+        if (start <= now) expected.activities.push([factory.name, run.id, id, name, ...result].join());
+      });
+    }
+    for (const trigger of factory.triggerRuns) {
+      const state = stateAt(trigger, now);
+      if (state && startOf(trigger) >= since)
+        expected.triggers.push([factory.name, trigger.id, trigger.name, state.status, startOf(trigger)].join());
+    }
+  }
+  const lines = async (sql: string) => (await query(sql)).map((row) => Object.values(row).join()).sort();
+  const runs = `pipeline_runs where started_at >= epoch_ms(${since})`;
+  const actual = {
+    runs: await lines(
+      `select source, run_id, pipeline_name, status, epoch_us(started_at) // 1000, duration_ms, parent_run_id, is_latest from ${runs}`,
+    ),
+    activities: await lines(
+      `select source, run_id, activity_run_id, activity_name, status, if(activity_type = 'Copy', rows_written, null), error_code
+       from activity_runs where (source, run_id) in (select (source, run_id) from ${runs})`,
+    ),
+    triggers: await lines(
+      `select source, trigger_run_id, trigger_name, status, epoch_us(fired_at) // 1000 from trigger_runs where fired_at >= epoch_ms(${since})`,
+    ),
+  };
+  for (const kind of ["runs", "activities", "triggers"] as const) {
+    const [have, want] = [new Set(actual[kind]), new Set(expected[kind])];
+    const missing = expected[kind].filter((line) => !have.has(line)).slice(0, 5);
+    const wrong = actual[kind].filter((line) => !want.has(line)).slice(0, 5);
+    deepStrictEqual(
+      { kind, missing, wrong, rows: actual[kind].length },
+      { kind, missing: [], wrong: [], rows: expected[kind].length },
+    );
+  }
+  return { runs: expected.runs.length, activities: expected.activities.length, triggers: expected.triggers.length };
+}
+
+/** Every row of the three run views, for telling whether anything changed. */
+export async function allRows(query: Query) {
+  const rows = [];
+  for (const view of ["pipeline_runs", "activity_runs", "trigger_runs"])
+    rows.push(await query(`select * from ${view} order by all`));
+  return rows;
+}

@@ -1,0 +1,14 @@
+import "./loopback-only.mjs";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { afterAll } from "vitest";
+
+fc.configureGlobal({ seed: 20270101 });
+
+// Each test file gets a temporary folder of its own, which also takes the cache of Azure tables.
+const folder = mkdtempSync(join(tmpdir(), "runledger-test-"));
+process.env.RUNLEDGER_TEST_FOLDER = folder;
+process.env.XDG_CACHE_HOME = folder;
+afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
