@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
+import pMap from "p-map";
 import type { Clock } from "../base/clock.ts";
 import { each } from "../base/each.ts";
 import { RunledgerError } from "../base/errors.ts";
@@ -44,13 +45,31 @@ export class Archive {
 
   /** The highest number in a source's ledger, or 0. It takes two listings, however long the ledger is. */
   async newestSequence(source: string): Promise<number> {
-    const folders = (await this.store.children(`ledger/${source}`)).filter((name) => /^\d+$/.test(name));
-    for (const folder of folders.sort((a, b) => Number(b) - Number(a))) {
-      const path = `ledger/${source}/${folder}`;
-      const name = (await this.store.children(path)).findLast((file) => parseCommitPath(`${path}/${file}`));
-      if (name) return Number.parseInt(name, 10);
+    for (const folder of (await this.ledgerFolders(source)).reverse()) {
+      const newest = (await this.sequencesIn(source, folder)).at(-1);
+      if (newest) return newest;
     }
     return 0;
+  }
+
+  /** The numbers in a source's ledger from `first` on, in order. */
+  async sequences(source: string, first: number = 1): Promise<number[]> {
+    const folders = (await this.ledgerFolders(source)).filter((folder) => folder >= Math.floor(first / 1000));
+    const lists = await pMap(folders, (folder) => this.sequencesIn(source, folder), { concurrency: 8 });
+    return lists.flat().filter((sequence) => sequence >= first);
+  }
+
+  private async ledgerFolders(source: string): Promise<number[]> {
+    const names = await this.store.children(`ledger/${source}`);
+    return names
+      .filter((name) => /^(0|[1-9]\d*)$/.test(name))
+      .map(Number)
+      .sort((a, b) => a - b);
+  }
+
+  private async sequencesIn(source: string, folder: number): Promise<number[]> {
+    const path = `ledger/${source}/${folder}`;
+    return (await this.store.children(path)).flatMap((name) => parseCommitPath(`${path}/${name}`)?.sequence ?? []);
   }
 
   async ledgerFile(source: string, sequence: number): Promise<LedgerFile | undefined> {

@@ -1,7 +1,7 @@
 import { RunledgerError } from "../base/errors.ts";
 import type { Archive } from "./archive.ts";
 import type { StoredCommit } from "./commit.ts";
-import { numbers, START, walkLedger } from "./ledger-walk.ts";
+import { START, walkLedger } from "./ledger-walk.ts";
 import { commitPath } from "./paths.ts";
 
 export interface RepairPlan {
@@ -12,7 +12,7 @@ export interface RepairPlan {
 /** The junk at the end of a source's ledger. @throws DAMAGE when commits are missing or changed, which no repair may hide. */
 export async function planRepair(archive: Archive, source: string): Promise<RepairPlan> {
   const plan: RepairPlan = { lastSound: undefined, junk: [] };
-  const sequences = numbers(1, await archive.newestSequence(source));
+  const sequences = await archive.sequences(source);
   for await (const step of walkLedger(archive, source, START, sequences)) {
     if (step.type === "commit") plan.lastSound = step.stored;
     if (step.type !== "broken") continue;

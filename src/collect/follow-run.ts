@@ -38,10 +38,11 @@ export async function followRun(session: Session, id: string): Promise<void> {
   } catch (error) {
     if (!(error instanceof ServiceError)) throw error;
     const task = current();
-    const failures = (task.failures ?? 0) + 1;
+    const [all = 0, refused = 0] = task.failures ?? [];
+    const failures = [all + 1, refused + Number(error.concernsOneRequest)] as const;
     const now = session.service.now();
     if (task.at < session.horizon) return giveUp(session, task, "it expired before it could be read");
-    if (error.concernsOneRequest && failures >= REFUSALS_UNTIL_GONE && now > task.at + SETTLING_LAG)
+    if (failures[1] >= REFUSALS_UNTIL_GONE && now > task.at + SETTLING_LAG)
       return giveUp(session, task, "the service no longer shows it");
     session.journal.setTask({ ...postponed(task, now), failures });
     throw error;

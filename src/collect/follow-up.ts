@@ -55,8 +55,8 @@ export async function followUp(session: Session, { early, visited, hasTime }: Fo
 }
 
 /** Runs that just ended, then the backlog, then open runs, and last those that have been failing. */
-function rank({ failures = 0, stage, at }: Task, now: number): number {
-  return failures * 3 + (stage === "open" ? 2 : Number(at < now - PRESENT));
+function rank({ failures, stage, at }: Task, now: number): number {
+  return (failures?.[0] ?? 0) * 3 + (stage === "open" ? 2 : Number(at < now - PRESENT));
 }
 
 /** A trigger run changes status without any of its times changing, so the minute in which it fired is listed again. */

@@ -61,10 +61,7 @@ async function listUntilAgreed(
         if (pieces.length > 1) return pieces;
       }
     } catch (error) {
-      const trouble = error instanceof ServiceError ? error.trouble : undefined;
-      if (trouble === "too-large") return trouble;
-      // How long a continuation token lasts is not documented, so a refused one means starting over.
-      if (trouble === "rejected" && pages > 0 && pass < MAX_PASSES) continue;
+      if (error instanceof ServiceError && error.trouble === "too-large") return "too-large";
       throw error;
     }
     if (pages === 1 || (previous?.size === keys.size && [...previous].every((key) => keys.has(key)))) return "complete";

@@ -30,6 +30,8 @@ const DOING: Record<Query, string> = {
   one_run: "read a run",
 };
 
+const TRIES_WHEN_TOKEN_REFUSED = 3;
+
 const LISTINGS = {
   pipeline_runs: { path: "queryPipelineRuns", orderBy: "RunStart" },
   trigger_runs: { path: "queryTriggerRuns", orderBy: "TriggerRunTimestamp" },
@@ -64,7 +66,29 @@ export class FactoryService implements RunService {
     return this.pages("one_run", `pipelineruns/${segment(runId)}`, undefined, deadline);
   }
 
+  /** How long a continuation token lasts is not documented, so a refused one means starting over. */
   private async *pages(
+    query: Query,
+    path: string,
+    json: object | undefined,
+    deadline: Deadline,
+  ): AsyncGenerator<RunPage> {
+    for (let tries = 1; ; tries++) {
+      let hasToken = false;
+      try {
+        for await (const page of this.pagesOnce(query, path, json, deadline)) {
+          hasToken = !page.last;
+          yield page;
+        }
+        return;
+      } catch (error) {
+        if (!(hasToken && error instanceof ServiceError && error.concernsOneRequest)) throw error;
+        if (tries === TRIES_WHEN_TOKEN_REFUSED) throw new ServiceError("transient", error.message);
+      }
+    }
+  }
+
+  private async *pagesOnce(
     query: Query,
     path: string,
     json: object | undefined,

@@ -5,6 +5,9 @@ import { SHAPES_TEXT } from "../schema/secret-shapes.ts";
 import { TABLES } from "../schema/tables.ts";
 import { DECODER_VERSION } from "./decoder.ts";
 
+/** The tables are not what their checkpoint says, so they have to be made again. */
+export class StaleTables extends Error {}
+
 export interface TableFile {
   /** The days of its month that belong to this file, as bits: bit 0 is the first. A day never moves. */
   days: number;

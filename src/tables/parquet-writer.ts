@@ -1,9 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { messageOf, RunledgerError } from "../base/errors.ts";
 import type { Table } from "../schema/table.ts";
 import { type Engine, globLiteral, literal } from "../sql/duckdb.ts";
 import { PARQUET_TYPES } from "../sql/types.ts";
+import { StaleTables } from "./checkpoint.ts";
 
 export interface ParquetFile {
   bytes: Buffer;
@@ -40,6 +43,16 @@ export async function mergeParquet(
         order by ${table.order}, ${table.key.join(", ")}
       ) to ${literal(outPath)} (format parquet, compression snappy)`);
     return { bytes: await readFile(outPath), rows: Number(written?.Count) };
+  } catch (cause) {
+    if (!(cause instanceof RunledgerError)) {
+      const hint = "Nothing was harmed. Free some space there, or name another folder in TMPDIR.";
+      throw new RunledgerError("ENGINE", `Could not work in ${tmpdir()}: ${messageOf(cause)}.`, { cause, hint });
+    }
+    const isReadable =
+      !old ||
+      cause.hint ||
+      (await engine.rows(`select max(${contentOf(table)}) from (${inputs[1]})`).catch(() => false));
+    throw isReadable ? cause : new StaleTables();
   } finally {
     await Promise.all([oldPath, newPath, outPath].map((path) => rm(path, { force: true })));
   }

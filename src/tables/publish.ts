@@ -1,7 +1,7 @@
 import type { Archive } from "../archive/archive.ts";
 import type { StoredCommit } from "../archive/commit.ts";
 import { readCoverage, toRanges } from "../archive/coverage.ts";
-import { numbers, type Position, START, walkLedger } from "../archive/ledger-walk.ts";
+import { type Position, START, walkLedger } from "../archive/ledger-walk.ts";
 import { belongsTo } from "../archive/period.ts";
 import type { Deadline } from "../base/deadline.ts";
 import { each } from "../base/each.ts";
@@ -14,7 +14,14 @@ import { coverage } from "../schema/coverage-table.ts";
 import { parseTableFilePath, TABLES, tableFilePath } from "../schema/tables.ts";
 import type { Engine } from "../sql/duckdb.ts";
 import { Batch, type FileChange } from "./batch.ts";
-import { type Checkpoint, checkpointPath, emptyCheckpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
+import {
+  type Checkpoint,
+  checkpointPath,
+  emptyCheckpoint,
+  readCheckpoint,
+  StaleTables,
+  writeCheckpoint,
+} from "./checkpoint.ts";
 import { decodeFile, hasDecoder } from "./decoder.ts";
 import { mergeParquet } from "./parquet-writer.ts";
 
@@ -43,9 +50,6 @@ export interface PublishResult {
   /** Damage in the archive that had to be passed over. */
   problems: string[];
 }
-
-/** The tables are not what their checkpoint says, so they have to be made again. */
-class StaleTables extends Error {}
 
 /** Brings one source's tables up to date with its ledger. @throws OutOfTime while waiting for another publisher. */
 export function publish(
@@ -88,17 +92,16 @@ class Publisher {
   async advance(checkpoint: Checkpoint): Promise<PublishResult> {
     const { archive, source, options } = this;
     const first = checkpoint.sequence;
-    const [newest, known] = await Promise.all([
-      options.upTo ?? archive.newestSequence(source),
-      archive.ledgerFile(source, first),
-    ]);
+    const [later, known] = await Promise.all([archive.sequences(source, first + 1), archive.ledgerFile(source, first)]);
+    const sequences = later.filter((sequence) => sequence <= (options.upTo ?? sequence));
+    const newest = sequences.at(-1) ?? first;
     if ((known?.sha256 ?? null) !== checkpoint.sha256) throw new StaleTables();
 
     let batch = new Batch({ ...checkpoint.days });
     let last: StoredCommit | undefined;
     let finished = true;
     const atTail: string[] = [];
-    for await (const step of walkLedger(archive, source, { ...checkpoint }, numbers(first + 1, newest))) {
+    for await (const step of walkLedger(archive, source, { ...checkpoint }, sequences)) {
       // Junk at the tail is met again next time, unless it has been repaired by then.
       if (step.type === "broken")
         note(step.tail ? atTail : checkpoint.problems, `archive/${step.path} ${step.problem}. Run "runledger verify".`);

@@ -18,11 +18,13 @@ export function readPage<T>(body: Buffer, take: (record: JsonObject) => T): Page
   const ranges = body.length < PIECEWISE_FROM_BYTES ? [] : outline(body).records;
   const top = parse(ranges.length > 0 ? withPlaceholders(body, ranges) : body);
   if (isObject(top) && Array.isArray(top.value)) {
-    const whole = (record: JsonObject): JsonObject => {
-      const range = ranges[record.index as number];
-      return range ? (parse(body.subarray(...range)) as JsonObject) : record;
-    };
-    const items = top.value.filter(isObject).map((record) => take(whole(record)));
+    const items: T[] = ranges.length > 0 ? [] : top.value.filter(isObject).map(take);
+    const listed = new Set(ranges.length > 0 ? top.value.filter(isObject).map(({ index }) => index) : []);
+    ranges.forEach((range, index) => {
+      // An object outside "value" is parsed too, since all of the body must be JSON.
+      const record = parse(body.subarray(...range)) as JsonObject;
+      if (listed.has(index)) items.push(take(record));
+    });
     return { items, continuationToken: asText(top.continuationToken) };
   }
   if (isObject(top) && ("runId" in top || "pipelineName" in top)) {

@@ -1,0 +1,134 @@
+import { setTimeout } from "node:timers/promises";
+import { packagePath } from "../src/base/package-file.ts";
+import { DAY, HOUR, MINUTE } from "../src/base/time.ts";
+import { memoryLake } from "../src/lake/memory.ts";
+import { estate, steadyLoad } from "../src/simulator/estate.ts";
+import { startOf } from "../src/simulator/model.ts";
+import { startAzurite } from "../tests/support/azurite.ts";
+import { CLI, project, runledger, start } from "../tests/support/processes.ts";
+import { sdkClient } from "../tests/support/sdk.ts";
+import { T0, world } from "../tests/support/world.ts";
+import { median, report, SEED, s, timed, timedCli, withSimulator } from "./measure.ts";
+
+const AZURE = { latencyInMs: 250, queriesPerMinute: 1000 };
+const backlog = (runs: number, seed: number | string = SEED) =>
+  steadyLoad({ seed, from: Date.now() - 44 * DAY, to: Date.now() - HOUR, runs });
+const subscription = (index: number) => `00000000-0000-0000-0000-00000000000${index}`;
+
+/** The usual script: list the runs with Microsoft's SDK, and ask for each one's activities in turn. */
+async function serialSdkLoop(url: string, factory: { name: string; subscription: string }) {
+  const client = sdkClient(url, factory.subscription);
+  const window = { lastUpdatedAfter: new Date(Date.now() - 45 * DAY), lastUpdatedBefore: new Date() };
+  const began = performance.now();
+  let [runs, continuationToken] = [0, undefined as string | undefined];
+  do {
+    const page = await client.pipelineRuns.queryByFactory("data", factory.name, { ...window, continuationToken });
+    for (const { runId = "" } of page.value)
+      await client.activityRuns.queryByPipelineRun("data", factory.name, runId, window);
+    [runs, continuationToken] = [runs + page.value.length, page.continuationToken];
+  } while (continuationToken);
+  return runs / ((performance.now() - began) / 1000);
+}
+
+function catchUp(factories: number, runs: number, target: number) {
+  return withSimulator(AZURE, async ({ simulator, url, sources }) => {
+    for (let index = 0; index < factories; index++)
+      simulator
+        .addFactory({ type: "adf", name: `f${index}`, subscription: subscription(index) })
+        .add(backlog(runs, SEED + index));
+    const folder = project({ sources: sources() });
+    const other = simulator
+      .addFactory({ type: "adf", name: "baseline", subscription: subscription(9) })
+      .add(backlog(300));
+    const [ours, baseline] = await Promise.all([timedCli(folder, "sync", "--json"), serialSdkLoop(url, other)]);
+    const rate =
+      ours.json.collected.reduce((sum: number, { tally }: any) => sum + tally.pipeline_runs, 0) / ours.seconds;
+    const { throttled } = simulator.counts;
+    const figures = `${rate.toFixed(1)} runs a second, ${throttled} throttled, ${ours.peakMb} MB (serial SDK loop: ${baseline.toFixed(1)})`;
+    report(`sync of ${factories} × ${runs} runs`, figures, rate >= target && throttled === 0);
+  });
+}
+
+export async function catchUpOne() {
+  await Promise.all([catchUp(1, 1000, 14.3), catchUp(1, 9000, 14.3)]);
+}
+
+export const catchUpEight = () => catchUp(8, 3000, 100);
+
+/** How soon a new source's grid fills, while its activities are still being read. */
+export function firstGrid() {
+  return withSimulator(AZURE, async ({ simulator, sources }) => {
+    const history = backlog(90_000);
+    simulator.addFactory({ type: "adf", name: "busy" }).add(history);
+    const folder = project({ sources: sources() });
+    const since = Date.now() - DAY;
+    const { child, done } = start(process.execPath, [CLI, "sync"], { cwd: folder });
+    const began = performance.now();
+    const goals = [
+      ["the last day", since, 60],
+      ["all 45 days", 0, 300],
+    ] as const;
+    for (const [name, from, limit] of goals) {
+      const wanted = history.runs.filter((run) => startOf(run) >= from).length;
+      const shown = async () => {
+        const result = await runledger(
+          folder,
+          "query",
+          `select count(*) as n from pipeline_runs where started_at >= epoch_ms(${from})`,
+          "--json",
+        );
+        return result.code === 0 ? result.json[0].n : 0;
+      };
+      while ((await shown()) < wanted && performance.now() - began < 600_000) await setTimeout(2000);
+      const seconds = (performance.now() - began) / 1000;
+      report(
+        `${name} of 90,000 runs in the grid`,
+        `${s(seconds)} (all activities would take 100 minutes)`,
+        seconds < limit,
+      );
+    }
+    child.kill();
+    await done;
+  });
+}
+
+/** Azure bills for each record that it returns. */
+export async function billedReads() {
+  const days = { seed: SEED, from: T0, to: T0 + 7 * DAY, present: T0 + 5 * DAY };
+  const estates = {
+    "the demo's sales factory": estate("sales", days),
+    "2,000 runs a day": steadyLoad({ ...days, runs: 14_000, activitiesPerRun: 5 }),
+  };
+  for (const [name, history] of Object.entries(estates)) {
+    const w = world({ lake: memoryLake(), start: Math.floor(T0 / DAY) * DAY });
+    w.adf().add(history);
+    for (let tick = 0; tick < 11 * 288; tick++, w.pass(5 * MINUTE))
+      await w.collect({ reconcileDays: tick % 288 === 36 ? 3 : 0 });
+    const records = history.runs.reduce((sum, run) => sum + 1 + run.activities.length, history.triggerRuns.length);
+    const reads = w.simulator.counts.records / records;
+    report(`a week of ${name}`, `${reads.toFixed(2)} reads a record (re-reading 7 days hourly: 168)`, reads <= 4);
+  }
+}
+
+export async function idleTick() {
+  const azurite = await startAzurite();
+  await withSimulator({}, async ({ simulator, sources }) => {
+    for (let index = 0; index < 30; index++)
+      simulator
+        .addFactory({ type: "adf", name: `f${index}`, subscription: subscription(index % 4) })
+        .add(backlog(20, index));
+    const tick = async (queriesPerMinute?: number) => {
+      const env = { RUNLEDGER_CONFIG: JSON.stringify({ lake: azurite.url, sources: sources(queriesPerMinute) }) };
+      const { json, seconds } = await timed(
+        process.execPath,
+        [packagePath("tests/support/functions-host.mjs"), packagePath("."), "collect"],
+        { env },
+      );
+      if (json.invocations[0].error) throw new Error(json.invocations[0].error);
+      return seconds;
+    };
+    await tick(600_000);
+    const seconds = median([await tick(), await tick(), await tick()]);
+    report("a timer tick with nothing new, 30 sources, Azurite, cold start included", s(seconds), seconds < 3);
+  }).finally(() => azurite.stop());
+}

@@ -1,0 +1,77 @@
+// Writes large archives directly, in the form that the collector gives them, without the hours of polling.
+import { Archive } from "../src/archive/archive.ts";
+import { RawFileBatcher } from "../src/archive/raw-file.ts";
+import { DAY, dayOf, floorTo, iso } from "../src/base/time.ts";
+import { folderLake } from "../src/lake/folder.ts";
+import { USUAL } from "../src/simulator/behaviour.ts";
+import { steadyLoad } from "../src/simulator/estate.ts";
+import type { Change } from "../src/simulator/model.ts";
+import { activityRecord, runRecord, serialize } from "../src/simulator/records.ts";
+import { TestClock } from "../tests/support/world.ts";
+import { SEED } from "./measure.ts";
+
+interface Size {
+  from?: number;
+  days: number;
+  runsPerDay: number;
+  activitiesPerRun: number;
+}
+
+/** Adds one commit a day to the source "big". By default the last day is yesterday. */
+export async function fabricate(
+  lake: string,
+  { days, from = floorTo(DAY, Date.now()) - days * DAY, runsPerDay, activitiesPerRun }: Size,
+) {
+  const clock = new TestClock();
+  const archive = new Archive(folderLake(lake).archive, clock);
+  const resourceId =
+    "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/data/providers/Microsoft.DataFactory/factories/big";
+  const view = { now: Number.POSITIVE_INFINITY, resourceId, isSynapse: false, behaviour: USUAL };
+  let head = await archive.head("big");
+  const since = head?.commit.coverage[0]?.from ?? iso(from);
+  let someRun = "";
+  for (let day = from; day < from + days * DAY; day += DAY) {
+    clock.time = day + DAY;
+    const { runs } = steadyLoad({ seed: SEED, from: day, to: day + DAY - 600_000, runs: runsPerDay, activitiesPerRun });
+    let files = new RawFileBatcher();
+    const commit = async () => {
+      const coverage = [{ from: since, to: iso(day + DAY), state: "covered" as const }];
+      head = await archive.commit(head, {
+        source: "big",
+        origin: { type: "adf", id: resourceId },
+        action: "poll",
+        files: files.take(),
+        coverage,
+      });
+      files = new RawFileBatcher();
+    };
+    const add = (kind: string, path: string, value: object[]) => {
+      const request = { method: "POST", url: `https://management.azure.com${resourceId}/${path}` };
+      files.add(
+        kind,
+        dayOf(day),
+        { request, status: 200, receivedAt: iso(clock.time), requestId: null, body: serialize({ value }, false) },
+        value.length,
+      );
+    };
+    for (let first = 0; first < runs.length; first += 100) {
+      const page = runs.slice(first, first + 100);
+      add(
+        "pipeline_runs",
+        "queryPipelineRuns",
+        page.map((run) => runRecord(run, run.changes.at(-1) as Change, view)),
+      );
+      for (const run of activitiesPerRun > 0 ? page : []) {
+        add(
+          "activity_runs",
+          `pipelineruns/${run.id}/queryActivityruns`,
+          run.activities.map((activity) => activityRecord(run, activity, activity.id, view)),
+        );
+      }
+      if (files.size > 16e6) await commit();
+    }
+    await commit();
+    if (day <= from + (days * DAY) / 2) someRun = runs[0]?.id ?? "";
+  }
+  return { someRun };
+}

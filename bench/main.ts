@@ -1,0 +1,21 @@
+// npm run bench -- [NAME…]. docs/performance.md has the current figures.
+import { mkdtempSync, rmSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import * as archive from "./archive.ts";
+import * as collecting from "./collecting.ts";
+import * as hardship from "./hardship.ts";
+import { SEED } from "./measure.ts";
+
+const BENCHMARKS: Record<string, () => Promise<void>> = { ...collecting, ...hardship, ...archive };
+
+const names = process.argv.slice(2);
+const unknown = names.find((name) => !(name in BENCHMARKS));
+if (unknown) throw new Error(`There is no benchmark "${unknown}". They are: ${Object.keys(BENCHMARKS).join(", ")}.`);
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, seed ${SEED}`);
+for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
+  const folder = mkdtempSync(join(tmpdir(), "runledger-bench-"));
+  Object.assign(process.env, { RUNLEDGER_TEST_FOLDER: folder, XDG_CACHE_HOME: folder });
+  console.log(`\n${name}`);
+  await BENCHMARKS[name]?.().finally(() => rmSync(folder, { recursive: true, force: true }));
+}

@@ -1,0 +1,62 @@
+import { pathToFileURL } from "node:url";
+import { packagePath } from "../src/base/package-file.ts";
+import { serveSimulator } from "../src/simulator/server.ts";
+import { Simulator, type SimulatorOptions } from "../src/simulator/simulator.ts";
+import { CLI, start } from "../tests/support/processes.ts";
+import { sourceConfig } from "../tests/support/world.ts";
+
+/** New for each run, so that no input has been tuned to. BENCH_SEED repeats one. */
+export const SEED = Number(process.env.BENCH_SEED ?? Date.now() % 1e6);
+
+export const PEAK_MEMORY = `--import=${pathToFileURL(packagePath("bench/peak-memory.mjs"))}`;
+
+/** Times a whole process, which must exit 0. */
+export async function timed(command: string, args: string[], options: { cwd?: string; env?: object } = {}) {
+  const began = performance.now();
+  const result = await start(command, args, options).done;
+  const seconds = (performance.now() - began) / 1000;
+  if (result.code !== 0)
+    throw new Error(`${args.join(" ")} exited ${result.code}: ${result.stderr}${result.stdout.slice(0, 500)}`);
+  return Object.assign(result, {
+    seconds,
+    peakMb: Math.round(Number(/peak-kb (\d+)/.exec(result.stderr)?.[1]) / 1024),
+  });
+}
+
+export function timedCli(cwd: string, ...args: string[]) {
+  return timed(process.execPath, [PEAK_MEMORY, CLI, ...args], { cwd });
+}
+
+export function median(values: number[]) {
+  return values.toSorted((a, b) => a - b)[values.length >> 1] as number;
+}
+
+/** The run with the median time. */
+export async function medianOf<T extends { seconds: number }>(runs: number, run: () => Promise<T>) {
+  const results: T[] = [];
+  for (let index = 0; index < runs; index++) results.push(await run());
+  return results.sort((a, b) => a.seconds - b.seconds)[runs >> 1] as T;
+}
+
+/** Prints one figure. A missed target fails the run. */
+export function report(what: string, figures: string, met?: boolean) {
+  if (met === false) process.exitCode = 1;
+  console.log(`${met === undefined ? "      " : met ? "ok    " : "MISS  "}${what}: ${figures}`);
+}
+
+export const s = (seconds: number) => `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
+
+export async function withSimulator(
+  options: SimulatorOptions & { latencyInMs?: number },
+  work: (live: {
+    simulator: Simulator;
+    url: string;
+    sources: (queriesPerMinute?: number) => object[];
+  }) => Promise<void>,
+) {
+  const simulator = new Simulator(options);
+  const server = await serveSimulator(simulator, options);
+  const sources = (queriesPerMinute?: number) =>
+    simulator.factories.map((factory) => sourceConfig(simulator, factory, server.url, queriesPerMinute));
+  await work({ simulator, url: server.url, sources }).finally(() => server.close());
+}

@@ -1,0 +1,121 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Masker } from "../../src/schema/masking.ts";
+
+const S = "Zq7hunter2Xw";
+const text = (input: string) => new Masker().text(input);
+
+test.for([
+  [
+    `https://a.blob.core.windows.net/c?sv=2024&sig=${S}%3D&sp=r failed`,
+    "https://a.blob.core.windows.net/c?sv=2024&sig=***&sp=r failed",
+  ],
+  [`sv=2024&amp;sig=${S}`, "sv=2024&amp;sig=***"],
+  [`url=https%3A%2F%2Fa%3Fsv%3D1%26sig%3D${S}`, "url=https%3A%2F%2Fa%3Fsv%3D1%26sig%3D***"],
+  [`https://f.azurewebsites.net/api/x?code=${S}&name=a`, "https://f.azurewebsites.net/api/x?code=***&name=a"],
+  [`https://s3/x?X-Amz-Signature=${S}&a=1`, "https://s3/x?X-Amz-Signature=***&a=1"],
+  [`https://x/?access_token=${S}&page=2`, "https://x/?access_token=***&page=2"],
+  [`sftp://etl:${S}@host/path`, "sftp://etl:***@host/path"],
+  [`postgres://etl:a@${S}@host/db`, "postgres://etl:***@host/db"],
+  [`Server=x;Password=my ${S}&more;Encrypt=True`, "Server=x;Password=***;Encrypt=True"],
+  [`Driver={ODBC};PWD={a;${S}};UID=me`, "Driver={ODBC};PWD={***};UID=me"],
+  [`AccountName=a;AccountKey=${S}==;EndpointSuffix=x`, "AccountName=a;AccountKey=***;EndpointSuffix=x"],
+  [
+    `Endpoint=sb://x/;SharedAccessKeyName=root;SharedAccessKey=${S}`,
+    "Endpoint=sb://x/;SharedAccessKeyName=root;SharedAccessKey=***",
+  ],
+  [`password=${S} was refused`, "password=*** was refused"],
+  [`CREATE LOGIN a WITH PASSWORD = N'${S}''x' GO`, "CREATE LOGIN a WITH PASSWORD = N'***' GO"],
+  [`sqlcmd --password ${S} -S x`, "sqlcmd --password *** -S x"],
+  [`body {"client_secret": "${S} \\"x", "scope": "a"}`, 'body {"client_secret": "***", "scope": "a"}'],
+  [
+    String.raw`failed: "{\"password\":\"${S}\",\"user\":\"a\"}"`,
+    String.raw`failed: "{\"password\":\"***\",\"user\":\"a\"}"`,
+  ],
+  [`Authorization: Custom ${S}\nHost: x`, "Authorization: ***\nHost: x"],
+  [`sent Bearer ${S} to it`, "sent Bearer *** to it"],
+  [`sent Basic ${S}== to it`, "sent Basic *** to it"],
+  [`Set-Cookie: a=1; session=${S}; Path=/`, "Set-Cookie: ***"],
+  [`saw eyJhbGciOiJSUzI1NiJ9.${S}.c2ln here`, "saw *** here"],
+  [`${S}${"A".repeat(74)}==`, "***"],
+  [`abc8Q~${S}${"a".repeat(22)}`, "***"],
+  [`use dapi${"0123456789abcdef".repeat(2)}`, "use ***"],
+  [`-----BEGIN RSA PRIVATE KEY-----\n${S}\n-----END RSA PRIVATE KEY----- end`, "*** end"],
+])("masks by shape: %s", ([input, expected]) => expect(text(input as string)).toBe(expected));
+
+test.for([
+  "Operation on target Copy failed: ErrorCode=UserErrorFileNotFound,'Type=Microsoft.DataTransfer,Message=x'",
+  "Login failed for user 'etl'. The password has expired.",
+  "The bearer token is missing. Basic authentication is not supported.",
+  "Violation of PRIMARY KEY constraint. The duplicate key value is (42).",
+  "abfss://raw@lake.dfs.core.windows.net/secrets/2027/01/part-0001.parquet",
+  "https://example.com:8443/a?country=no&status_code=500",
+  "2027-01-01T00:00:00.1234567Z 6420602e-2301-11ef-bff3-c0180363c88e",
+])("leaves alone: %s", (input) => expect(text(input)).toBe(input));
+
+test("masks by name, however deep, and leaves names that only look alike", () => {
+  const secret = [
+    "password",
+    "dbPwd",
+    "SQL_PASS",
+    "clientSecret",
+    "sasToken",
+    "sas",
+    "api-key",
+    "StorageAccountKey",
+    "connectionString",
+    "Authorization",
+    "sftpKey",
+  ];
+  const harmless = ["passengers", "bypass", "partitionKey", "path", "author", "disaster", "designer"];
+  const input = {
+    ...Object.fromEntries(secret.map((name) => [name, S])),
+    ...Object.fromEntries(harmless.map((name) => [name, "order_id"])),
+  };
+  const masked = new Masker().value({ nested: [input], asText: JSON.stringify(input) }) as any;
+  for (const result of [masked.nested[0], JSON.parse(masked.asText)]) {
+    expect(Object.keys(result).filter((name) => result[name] === "***")).toEqual(secret);
+  }
+});
+
+test("masks a SecureString and a value that its neighbour names, and keeps JSON text without secrets as it was", () => {
+  const input = { a: { type: "SecureString", value: S }, b: [{ name: "token", value: S }], c: '[ "x", 1.0 ]' };
+  expect(new Masker().value(input)).toEqual({
+    a: { type: "SecureString", value: "***" },
+    b: [{ name: "token", value: "***" }],
+    c: '[ "x", 1.0 ]',
+  });
+});
+
+test("a secret that a parameter's name gave away is masked where the message repeats it", () => {
+  expect(new Masker().learn({ password: S, short_token: "on" }).text(`Logon with ${S} failed`)).toBe(
+    "Logon with *** failed",
+  );
+});
+
+test("a signature is masked whatever stands around it", () => {
+  fc.assert(
+    fc.property(
+      fc.string(),
+      fc.string(),
+      (before, after) => !text(`${before} https://h/p?sig=${S}&x=1 ${after}`).includes(S),
+    ),
+  );
+});
+
+test.for([
+  'password="',
+  "password=",
+  "token: '",
+  "://a:",
+  "?sig",
+  "eyJ",
+  "A",
+  "cookie:=",
+  "\\",
+  "Bearer ",
+  "-----BEGIN PRIVATE KEY-----",
+  "sk-",
+])("a megabyte of %j is masked without overflowing anything", (piece) =>
+  expect(typeof text(`: ${piece.repeat(1e6 / piece.length)}`)).toBe("string"),
+);
