@@ -15,6 +15,15 @@ export default defineConfig({
         },
       },
       { test: { ...common, name: "samples", include: ["tests/samples/*.test.ts"] } },
+      {
+        test: {
+          ...common,
+          name: "azure",
+          include: ["tests/azure/*.test.ts"],
+          testTimeout: 600_000,
+          hookTimeout: 600_000,
+        },
+      },
     ],
   },
 });

@@ -4,8 +4,9 @@
 #   verify.sh ARCHIVE_DIR [RECEIPT]
 #   verify.sh --extract FIRST_DAY LAST_DAY ARCHIVE_DIR [RECEIPT]
 #
-# An extract is a part of an archive. Its ledger may begin at any commit made before FIRST_DAY, and
-# only the files of the given days must be there. Exit 0: intact. 1: damaged. 2: could not check.
+# An extract is a part of an archive. Its ledger may begin at any commit made before FIRST_DAY, only the
+# files of the given days must be there, and a receipt's other sources are passed over.
+# Exit 0: intact. 1: damaged. 2: could not check.
 set -uo pipefail
 shopt -s globstar nullglob dotglob
 export LC_ALL=C
@@ -61,7 +62,8 @@ jq -nrR --rawfile hashes "$work/hashes" --rawfile receipt "$work/receipt" \
   | ([$ledger[], $listed[] | {key: .path, value: true}] | from_entries) as $known
   | [$receipt | split("\n")[] | select(test("^\\s*(#|$)") | not)
       | capture("^\\s*(?<sha256>[0-9a-f]{64})\\s+\\*?(?<path>ledger/\\S+)\\s*$") // error("a line of the receipt cannot be read")] as $pins
-  | if $hasReceipt == 1 and $pins == [] then error("the receipt is empty") else . end
+  | [$pins[] | select($first == "" or $ends[.path | split("/")[1]])] as $pins
+  | if $hasReceipt == 1 and $pins == [] then error("the receipt has no line for this archive") else . end
 
   | ($ledger[] | select(.commit.format | numbers > 1) | select(.commit.previous == $hash[path_of(.source; .n - 1)])
       | error("\(.path) is in a later format: use the verify.sh that came with it")),

@@ -1,4 +1,4 @@
-import { DAY, HOUR, iso, MINUTE, SECOND } from "./time.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "./time.ts";
 
 export function digits(value: number): string {
   return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
@@ -20,11 +20,6 @@ export function roughly(durationInMs: number): string {
 export function byteSize(bytes: number): string {
   const step = Math.min(5, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
   return `${(bytes / 1000 ** step).toFixed(step ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB", "PB"][step]}`;
-}
-
-/** "2027-01-31 08:05", in UTC. */
-export function minuteText(time: number): string {
-  return iso(time).slice(0, 16).replace("T", " ");
 }
 
 /** Monitor's HH:MM:SS, in which the hours can pass 24. */

@@ -77,7 +77,11 @@ export class Factory {
 
   matchRuns([from, to]: [number, number], view: Viewpoint): Match[] {
     const matches: Match[] = [];
-    for (const run of new Set([...this.during(from, to, view).flatMap((day) => day.runs), ...this.endless])) {
+    const candidates = new Set(this.endless);
+    for (const { runs } of this.during(from, to, view)) {
+      for (const run of runs) if (startOf(run) <= to && (run.changes.at(-1)?.at ?? 0) >= from) candidates.add(run);
+    }
+    for (const run of candidates) {
       const state = this.keptState(run, view.now - this.delay(run, view.behaviour.lateRowsInMs), view);
       if (state && state.at >= from && state.at <= to)
         matches.push({ order: this.order(run), record: () => runRecord(run, state, view) });

@@ -43,8 +43,7 @@ async function exported(...args: string[]) {
   );
   const check = (...more: string[]) => start("bash", [join(bundle, "check.sh"), ...more], { cwd: lake }).done;
   return {
-    code: result.code,
-    stderr: result.stderr,
+    ...result,
     bundle,
     paths,
     check,
@@ -95,7 +94,7 @@ describe.runIf(HAS_SHELL_TOOLS)("check.sh", () => {
   test("passes an untouched bundle, also against a receipt from the archive", async () => {
     const { check, bundle } = await exported(...TOKYO_DAY);
     expect(await check()).toMatchObject({ code: 0, stdout: expect.stringContaining("INTACT") });
-    writeFileSync(`${bundle}.sha256`, (await runledger(lake, "receipt", "--lake", ".", "--source", "sales")).stdout);
+    writeFileSync(`${bundle}.sha256`, (await runledger(lake, "receipt", "--lake", ".")).stdout);
     expect((await check(`${bundle}.sha256`)).code).toBe(0);
   });
 

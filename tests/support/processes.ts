@@ -22,15 +22,11 @@ export function start(command: string, args: string[], { env, cwd }: { env?: obj
     stdio: ["ignore", "pipe", "pipe"],
   });
   const done = Promise.all([buffer(child.stdout), buffer(child.stderr), once(child, "close")]).then(
-    ([bytes, stderr, [code]]) => ({
-      code,
-      bytes,
-      stdout: String(bytes),
-      stderr: String(stderr),
-      get json() {
-        return JSON.parse(String(bytes));
-      },
-    }),
+    ([bytes, stderr, [code]]) => {
+      const result = { code, stdout: String(bytes), stderr: String(stderr) };
+      const hidden = { bytes: { value: bytes }, json: { get: () => JSON.parse(result.stdout) } };
+      return Object.defineProperties(result, hidden) as typeof result & { bytes: Buffer; json: any };
+    },
   );
   return { child, done };
 }
