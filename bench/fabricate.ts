@@ -33,6 +33,8 @@ export async function fabricate(
   for (let day = from; day < from + days * DAY; day += DAY) {
     clock.time = day + DAY;
     const { runs } = steadyLoad({ seed: SEED, from: day, to: day + DAY - 600_000, runs: runsPerDay, activitiesPerRun });
+    for (let index = 50; index < runs.length; index += 100)
+      Object.assign(runs[index] ?? {}, { groupId: runs[index - 1]?.id });
     let files = new RawFileBatcher();
     const commit = async () => {
       const coverage = [{ from: since, to: iso(day + DAY), state: "covered" as const }];

@@ -6,8 +6,9 @@ import * as archive from "./archive.ts";
 import * as collecting from "./collecting.ts";
 import * as hardship from "./hardship.ts";
 import { SEED } from "./measure.ts";
+import * as querying from "./querying.ts";
 
-const BENCHMARKS: Record<string, () => Promise<void>> = { ...collecting, ...hardship, ...archive };
+const BENCHMARKS: Record<string, () => Promise<void>> = { ...collecting, ...hardship, ...archive, ...querying };
 
 const names = process.argv.slice(2);
 const unknown = names.find((name) => !(name in BENCHMARKS));

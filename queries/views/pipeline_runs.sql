@@ -1,5 +1,7 @@
 -- One row for each pipeline run, in its newest state: Monitor's grid of pipeline runs.
 -- The service's own isLatest goes stale without notice, so is_latest is worked out from the reruns.
+-- @is_latest 1 unless a rerun has replaced this run.
+-- @run_label Original, Rerun or Rerun (Latest), as Monitor shows it.
 with newest_reruns as (
     select source, run_group_id, run_id
     from (

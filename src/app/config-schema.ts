@@ -3,6 +3,8 @@ import * as z from "zod";
 import { isSourceName, SOURCE_NAME_RULE } from "../archive/paths.ts";
 import { isLoopback } from "../base/loopback.ts";
 import { DEFAULT_QUERIES_PER_MINUTE } from "../services/budget.ts";
+import { expectationSchema, labelsSchema, pricesSchema } from "./config-settings.ts";
+import { sqlSchema } from "./config-sql.ts";
 
 const FACTORY_ID =
   /^\/subscriptions\/[\w-]+\/resourceGroups\/[^/?#\\]+\/providers\/Microsoft\.DataFactory\/factories\/[\w-]+$/i;
@@ -34,6 +36,7 @@ const QUERIES_FIX = `Use a whole number from 1 up. The default is ${DEFAULT_QUER
 const everySource = {
   name: z.string(SOURCE_NAME_RULE).refine(isSourceName, SOURCE_NAME_RULE),
   queriesPerMinute: z.int(QUERIES_FIX).min(1, QUERIES_FIX).default(DEFAULT_QUERIES_PER_MINUTE),
+  labels: labelsSchema,
 };
 
 const factorySource = z.strictObject({
@@ -67,6 +70,10 @@ export const configSchema = z.strictObject(
   {
     $schema: z.string().optional(),
     lake: z.string(LAKE_FIX).trim().min(1, LAKE_FIX).default("./lake"),
+    prices: pricesSchema,
+    expectations: z.array(expectationSchema, "Use a list.").default([]),
+    views: z.string("Use a folder with one NAME.sql for each view.").optional(),
+    sql: sqlSchema.prefault({}),
     receipts: z.string(LAKE_FIX).trim().min(1, LAKE_FIX).optional(),
     sources: z
       .array(
@@ -83,5 +90,9 @@ export type SourceConfig = z.infer<typeof source>;
 
 /** The keys that may stand beside a misspelt one. */
 export const KNOWN_KEYS: readonly string[] = [
-  ...new Set([configSchema, factorySource, synapseSource].flatMap(({ shape }) => Object.keys(shape))),
+  ...new Set(
+    [configSchema, factorySource, synapseSource, expectationSchema, sqlSchema].flatMap(({ shape }) =>
+      Object.keys(shape),
+    ),
+  ),
 ];

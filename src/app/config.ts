@@ -6,6 +6,7 @@ import type { Origin } from "../archive/commit.ts";
 import { RunledgerError } from "../base/errors.ts";
 import { readTextFile } from "../base/text-file.ts";
 import { Masker } from "../schema/masking.ts";
+import type { Prices, SourceSettings } from "../schema/settings.ts";
 import { type Config, configSchema, KNOWN_KEYS, type SourceConfig } from "./config-schema.ts";
 
 const CONFIG_FILE = "runledger.json";
@@ -28,7 +29,12 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
   );
   // Folders in a file are relative to the file, so that it means the same from wherever it is used.
   const place = (location: string): string => (isUrl(location) ? location : resolve(dirname(file ?? "."), location));
-  return { ...config, lake: options.lake ?? place(config.lake), receipts: config.receipts && place(config.receipts) };
+  return {
+    ...config,
+    lake: options.lake ?? place(config.lake),
+    receipts: config.receipts && place(config.receipts),
+    views: config.views && place(config.views),
+  };
 }
 
 /** Takes JSON, with comments and trailing commas. @throws CONFIG, naming every wrong key with its value and a fix. */
@@ -37,7 +43,9 @@ export function parseConfig(text: string, name: string): Config {
   const json: unknown = parse(text, errors, { allowTrailingComma: true });
   if (errors[0]) throw syntaxError(text, name, errors[0]);
   const { data, error } = configSchema.safeParse(json);
-  const problems = data ? clashes(data.sources) : error.issues.flatMap((issue) => describe(issue, json));
+  const problems = data
+    ? [...clashes(data.sources), ...strayExpectations(data)]
+    : error.issues.flatMap((issue) => describe(issue, json));
   if (data && problems.length === 0) return data;
   throw new RunledgerError("CONFIG", problems.map((problem) => `${name}: ${problem}`).join("\n"));
 }
@@ -45,6 +53,35 @@ export function parseConfig(text: string, name: string): Config {
 /** What a source's name is bound to in the archive. Azure compares resource ids and hosts without case. */
 export function originOf(source: SourceConfig): Origin {
   return { type: source.type, id: (source.type === "adf" ? source.resourceId : source.endpoint).toLowerCase() };
+}
+
+/** What the views need to know about a source, or undefined when the configuration does not list it. */
+export function settingsOf({ sources, prices, expectations }: Config, source: string): SourceSettings | undefined {
+  const labels = sources.find(({ name }) => name === source)?.labels;
+  const own = expectations.filter((expectation) => expectation.source === source);
+  return (
+    labels && {
+      labels,
+      prices: prices as Prices,
+      expectations: own.map(({ source: _, name, deadline, ...rest }) => ({
+        ...rest,
+        name: name ?? rest.pipeline,
+        deadlineInMs: deadline,
+      })),
+    }
+  );
+}
+
+function strayExpectations({ sources, expectations }: Config): string[] {
+  const names = sources.map(({ name }) => name);
+  const ids = expectations.map(({ source, name, pipeline }) => `${source}/${name ?? pipeline}`);
+  return expectations.flatMap(({ source, pipeline }, index) => {
+    if (!names.includes(source))
+      return `expectations[${index}].source is "${source}". Use one of: ${names.join(", ")}.`;
+    return ids.indexOf(ids[index] ?? "") < index
+      ? `expectations[${index}].pipeline is "${pipeline}", as in an earlier one. Give each a "name" of its own.`
+      : [];
+  });
 }
 
 function syntaxError(text: string, name: string, { error, offset }: ParseError): RunledgerError {

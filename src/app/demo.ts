@@ -13,10 +13,15 @@ import { verifyLake } from "./verify.ts";
 
 const SEED = 1;
 const SOURCES = [
-  { name: "sales", type: "adf" },
-  { name: "finance", type: "adf" },
-  { name: "warehouse", type: "synapse" },
+  { name: "sales", type: "adf", team: "commerce" },
+  { name: "finance", type: "adf", team: "finance" },
+  { name: "warehouse", type: "synapse", team: "commerce" },
 ] as const;
+
+const EXPECTATIONS = [
+  { source: "sales", pipeline: "nightly_load", schedule: "0 2 * * *", deadline: "3h" },
+  { source: "finance", pipeline: "close_ledger", schedule: "0 5 * * MON-SAT", deadline: "35m" },
+];
 
 export interface DemoResult extends SyncResult {
   context: Context;
@@ -39,13 +44,23 @@ export async function demo(
   const simulator = new Simulator();
   const server = await serveSimulator(simulator);
   try {
-    const sources = SOURCES.map(({ name, type }) => {
+    const sources = SOURCES.map(({ name, type, team }) => {
       const history = estate(name, { seed: SEED, from: now - 46 * DAY, to: now + DAY, present });
       const factory = simulator.addFactory({ type, name }).add(history);
       const where = type === "adf" ? { resourceId: factory.resourceId } : {};
-      return { name, type, ...where, endpoint: simulator.endpointOf(factory, server.url), queriesPerMinute: 600_000 };
+      return {
+        name,
+        type,
+        ...where,
+        endpoint: simulator.endpointOf(factory, server.url),
+        queriesPerMinute: 600_000,
+        labels: { team },
+      };
     });
-    const context = { ...base, config: parseConfig(JSON.stringify({ lake: folder, sources }), "the demo") };
+    const context = {
+      ...base,
+      config: parseConfig(JSON.stringify({ lake: folder, sources, expectations: EXPECTATIONS }), "the demo"),
+    };
     // The simulator's port differs from run to run, so the origins leave it out.
     const connected = connectSources(context).map((source) => ({
       ...source,

@@ -1,10 +1,9 @@
 import { RunledgerError } from "../base/errors.ts";
 import type { Span } from "../base/spans.ts";
-import { DAY, HOUR, MINUTE } from "../base/time.ts";
+import { parseDuration } from "../base/time.ts";
 
 /** Where a period without --to ends. One without --from begins at 0. */
 export const END_OF_TIME = Date.UTC(9999, 0, 1);
-const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
 
 export interface PeriodOptions {
   from?: string;
@@ -12,17 +11,20 @@ export interface PeriodOptions {
   timezone?: string;
 }
 
+export function isTimezone(timezone: string): boolean {
+  try {
+    return timezone === "UTC" || Boolean(new Intl.DateTimeFormat("en", { timeZone: timezone }));
+  } catch {
+    return false;
+  }
+}
+
 /** @throws USAGE for a name that is not in the IANA database. */
 export function checkTimezone(timezone: string = "UTC"): string {
-  try {
-    return timezone === "UTC"
-      ? timezone
-      : new Intl.DateTimeFormat("en", { timeZone: timezone }).resolvedOptions().timeZone;
-  } catch {
-    throw new RunledgerError("USAGE", `--timezone is "${timezone}", which is no time zone.`, {
-      hint: "Use a name such as Europe/Oslo, America/Chicago or UTC.",
-    });
-  }
+  if (isTimezone(timezone)) return timezone;
+  throw new RunledgerError("USAGE", `--timezone is "${timezone}", which is no time zone.`, {
+    hint: "Use a name such as Europe/Oslo, America/Chicago or UTC.",
+  });
 }
 
 /** The period that --from and --to describe, or undefined when neither is given. A day in --to is included whole. */
@@ -39,8 +41,8 @@ export async function parsePeriod({ from, to, timezone }: PeriodOptions, now: nu
 }
 
 async function parseMoment(option: "--from" | "--to", text: string, zone: string, now: number): Promise<number> {
-  const [, amount, unit = ""] = /^(\d{1,4})([mhdw])$/.exec(text) ?? [];
-  if (amount) return Math.max(0, now - Number(amount) * (UNITS[unit] ?? 0));
+  const ago = parseDuration(text);
+  if (ago !== undefined) return Math.max(0, now - ago);
   const { Temporal } = await import("temporal-polyfill");
   try {
     if (/^\d{4}-\d\d-\d\d$/.test(text))

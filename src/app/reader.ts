@@ -1,18 +1,28 @@
 import { RunledgerError } from "../base/errors.ts";
+import { Catalog } from "../sql/catalog.ts";
 import { Engine, type Parameters, type ResultRow, type ResultSet } from "../sql/duckdb.ts";
-import { createViews } from "../sql/views.ts";
+import { type Dialect, duckDbDialect } from "../sql/macros.ts";
+import { DuckDbViews } from "../sql/views.ts";
 import { type Context, noArchive } from "./context.ts";
 
 /** SQL over the views. It needs access to tables/ only, so analysts can use it. */
 export class Reader {
   readonly engine: Engine = new Engine();
+  readonly dialect: Dialect;
+  readonly views: DuckDbViews;
 
-  private constructor(private readonly context: Context) {}
+  private constructor(
+    private readonly context: Context,
+    readonly catalog: Catalog,
+  ) {
+    this.dialect = duckDbDialect(context.clock.now());
+    this.views = new DuckDbViews(this.engine, context.lake, catalog, this.dialect);
+  }
 
-  /** @throws LAKE when the lake has neither tables nor an archive. */
-  static async use<T>(context: Context, work: (reader: Reader) => Promise<T>): Promise<T> {
-    const reader = new Reader(context);
-    if ((await reader.sources()).length === 0) {
+  /** @throws LAKE when the lake has no tables. */
+  static async use<T>(context: Context, work: (reader: Reader) => Promise<T>, { mayBeEmpty = false } = {}): Promise<T> {
+    const reader = new Reader(context, await Catalog.load(context.config.views));
+    if (!mayBeEmpty && (await reader.sources()).length === 0) {
       if ((await context.archive.sources()).length === 0) throw noArchive(context);
       throw new RunledgerError("LAKE", `The archive in ${context.lake.location} has no tables yet.`, {
         hint: 'Make them with "runledger rebuild".',
@@ -31,25 +41,12 @@ export class Reader {
   }
 
   async rows(sql: string, parameters?: Parameters): Promise<ResultRow[]> {
-    await this.prepare(sql);
+    await this.views.prepare(sql);
     return this.engine.rows(sql, parameters);
   }
 
   async stream(sql: string, parameters?: Parameters): Promise<ResultSet> {
-    await this.prepare(sql);
+    await this.views.prepare(sql);
     return this.engine.stream(sql, parameters);
-  }
-
-  /** Creates the views that the SQL names. */
-  async prepare(sql: string): Promise<void> {
-    try {
-      await createViews(this.engine, this.context.lake, sql);
-    } catch (cause) {
-      if (!(cause instanceof RunledgerError) || cause.code !== "ENGINE" || cause.hint) throw cause;
-      throw new RunledgerError("ENGINE", `Could not read the tables: ${cause.message.split("\n")[0]}.`, {
-        cause,
-        hint: 'Make them again with "runledger rebuild".',
-      });
-    }
   }
 }

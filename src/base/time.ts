@@ -19,3 +19,11 @@ export function floorTo(unit: number, time: number): number {
 export function clamp(value: number, least: number, most: number): number {
   return Math.min(Math.max(value, least), most);
 }
+
+const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
+
+/** The milliseconds in "90m", "12h", "7d" or "2w". */
+export function parseDuration(text: string): number | undefined {
+  const [, amount, unit = ""] = /^(\d{1,4})([mhdw])$/.exec(text) ?? [];
+  return amount === undefined ? undefined : Number(amount) * (UNITS[unit] ?? 0);
+}

@@ -1,6 +1,18 @@
 // Every command with its options and examples. A command's code is loaded only when it runs.
 import { Option } from "commander";
-import { json, list, period, pipeline, repeatable, source, timezone, wholeNumber } from "./options.ts";
+import {
+  database,
+  json,
+  list,
+  period,
+  pipeline,
+  readers,
+  repeatable,
+  source,
+  sqlServer,
+  timezone,
+  wholeNumber,
+} from "./options.ts";
 import type { Command } from "./shared.ts";
 
 export interface Entry {
@@ -20,6 +32,9 @@ const CONFIG_EXAMPLE = `runledger.json:
       { "name": "sales", "type": "adf",
         "resourceId": "/subscriptions/ID/resourceGroups/GROUP/providers/Microsoft.DataFactory/factories/sales" },
       { "name": "dw", "type": "synapse", "endpoint": "https://dw.dev.azuresynapse.net" } ] }`;
+
+/** Commands that only group others. */
+export const PARENTS: Record<string, string> = { sql: "put the views on Synapse serverless SQL or Fabric" };
 
 export const CATALOGUE: Record<string, Entry[]> = {
   "Collect:": [
@@ -99,21 +114,57 @@ export const CATALOGUE: Record<string, Entry[]> = {
       load: async () => (await import("./commands/show.ts")).show,
     },
     {
-      usage: "query <sql>",
-      summary: "SQL over the views: text, a .sql file or a view's name",
+      usage: "query [query] [value]",
+      summary: "a ready question, a view, SQL, or a .sql file",
       options: [
         new Option("--format <format>", "how to write the result (default: by the file's extension, or table)").choices(
           ["table", "json", "csv", "parquet"],
         ),
         new Option("--output <file>", "write to this file"),
+        ...period(),
+        source(),
+        new Option("--engine <engine>", "where to run it").choices(["duckdb", "synapse"]).default("duckdb"),
+        ...sqlServer(),
         json(),
       ],
       examples: [
+        "query",
+        "query what-failed nightly_load --from 30d",
         'query "select status, count(*) as runs from pipeline_runs group by status"',
         'query "describe activity_runs"',
         "query report.sql --output report.csv",
       ],
+      more: "Without a query it lists the questions and views. A value, --from, --to and --source narrow a question.",
       load: async () => (await import("./commands/query.ts")).query,
+    },
+  ],
+  "Share:": [
+    {
+      usage: "sql print",
+      summary: "print the T-SQL that creates the views",
+      options: [
+        new Option("--engine <engine>", "serverless SQL, or a Fabric Warehouse")
+          .choices(["synapse", "fabric"])
+          .default("synapse"),
+        database(),
+        readers(),
+      ],
+      examples: ["sql print > views.sql", "sql print --engine fabric --lake https://acme.dfs.core.windows.net"],
+      load: async () => (await import("./commands/sql.ts")).sqlPrint,
+    },
+    {
+      usage: "sql prepare",
+      summary: "give each empty table a file, which a printed script's views need",
+      options: [],
+      examples: ["sql prepare"],
+      load: async () => (await import("./commands/sql.ts")).sqlPrepare,
+    },
+    {
+      usage: "sql deploy",
+      summary: "create or update the views on Synapse serverless SQL, and check them",
+      options: [...sqlServer(), readers(), json()],
+      examples: ['sql deploy --server acme-ondemand.sql.azuresynapse.net --reader "Data analysts"'],
+      load: async () => (await import("./commands/sql.ts")).sqlDeploy,
     },
   ],
   "Prove:": [

@@ -2,7 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, RunledgerError } from "../base/errors.ts";
 import { packageVersion } from "../base/package-file.ts";
-import { CATALOGUE } from "./catalogue.ts";
+import { CATALOGUE, PARENTS } from "./catalogue.ts";
 import { tell } from "./terminal.ts";
 
 const EPILOGUE = `
@@ -23,7 +23,15 @@ function program(): Command {
     .exitOverride();
   for (const [group, entries] of Object.entries(CATALOGUE)) {
     for (const { usage, summary, options, examples, more, load } of entries) {
-      const command = root.command(usage).description(summary).helpGroup(group);
+      const [first = "", ...rest] = usage.split(" ");
+      const about = PARENTS[first];
+      const parent =
+        about &&
+        (root.commands.find((known) => known.name() === first) ??
+          root.command(first).description(about).helpGroup(group));
+      const command = (parent ? parent.command(rest.join(" ")) : root.command(usage).helpGroup(group)).description(
+        summary,
+      );
       for (const option of options) command.addOption(option);
       command.addHelpText(
         "after",

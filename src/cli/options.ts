@@ -38,3 +38,12 @@ export const period = (): Option[] => [
   new Option("--to <time>", "up to this time, or through this whole day"),
   timezone(),
 ];
+
+export const database = (): Option =>
+  new Option("--database <name>", "the database, in place of sql.database (default: runledger)");
+export const readers = (): Option =>
+  repeatable("--reader <name>", "an Entra group or user that may read the views; repeatable");
+export const sqlServer = (): Option[] => [
+  new Option("--server <host>", "the serverless SQL endpoint, in place of sql.server"),
+  database(),
+];

@@ -25,8 +25,7 @@ export async function* toTable({ columns, chunks }: ResultSet, width: number): A
     const right = shown.every((row) => row[index] === null || ["number", "bigint"].includes(typeof row[index]));
     // In a terminal, the columns that do not fit are left out from the right.
     const optional = Number.isFinite(width) && index > 0 ? index : undefined;
-    const text = (row: Cell[]): string =>
-      cellText(row[index]).replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)\.\d{6}Z$/, "$1 $2");
+    const text = (row: Cell[]): string => forReading(row[index]);
     return { title, right, optional, least: right ? undefined : 19, text, keepEmpty: true };
   });
   const leftOut: string[] = [];
@@ -35,4 +34,11 @@ export async function* toTable({ columns, chunks }: ResultSet, width: number): A
     tell(`No room for: ${leftOut.join(", ")}. Select fewer columns, or use --format csv or json.`);
   if (rows.length > MAX_TABLE_ROWS)
     tell(`These are the first ${MAX_TABLE_ROWS} rows. --format csv, json or parquet gives them all.`);
+}
+
+/** A table is for people, so it leaves out fractions of a second and the last digits of a fraction. */
+function forReading(cell: Cell | undefined): string {
+  if (typeof cell === "number" && !Number.isInteger(cell))
+    return String(Number(Math.abs(cell) < 1 ? cell.toPrecision(4) : cell.toFixed(3)));
+  return cellText(cell).replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)\.\d{6}Z$/, "$1 $2");
 }

@@ -14,7 +14,5 @@ export const coverage: Table<typeof columns> = {
   name: "coverage",
   description: "What the archive holds and lacks of each source, as ranges of time without gaps.",
   columns,
-  key: ["from_at"],
-  recency: ["to_at"],
-  order: "from_at",
+  order: ["from_at"],
 };

@@ -1,4 +1,4 @@
-import { type Columns, LATER_IN_ARCHIVE, PROVENANCE, SOURCE, type Table } from "./table.ts";
+import { type Columns, type KeyedTable, LATER_IN_ARCHIVE, PROVENANCE, SOURCE } from "./table.ts";
 
 const pipelineRunColumns = {
   source: SOURCE,
@@ -29,17 +29,18 @@ const pipelineRunColumns = {
   annotations: ["json", "The annotations as a JSON array."],
   run_dimensions: ["json", "The run dimensions as a JSON object, such as a tumbling window's bounds."],
   error_message: ["text", "The whole error message, with secrets masked."],
+  error_signature: ["name", "The error without ids, numbers and times. It is the same each time the error recurs."],
   ...PROVENANCE,
 } as const satisfies Columns;
 
-export const pipelineRuns: Table<typeof pipelineRunColumns> = {
+export const pipelineRuns: KeyedTable<typeof pipelineRunColumns> = {
   name: "pipeline_runs",
   description: "One row for each pipeline run, in its newest state.",
   columns: pipelineRunColumns,
   key: ["run_id"],
   // A state without its own time is as new as the moment when it was seen.
   recency: ["coalesce(updated_at, observed_at)", "is_final", ...LATER_IN_ARCHIVE],
-  order: "started_at",
+  order: ["started_at", "run_id"],
 };
 
 const activityRunColumns = {
@@ -58,6 +59,7 @@ const activityRunColumns = {
   queue_ms: ["bigint", "How long it waited for its integration runtime, plus a copy's own queue time."],
   error_code: ["id", "The error's code."],
   error_message: ["text", "The whole error message, with secrets masked."],
+  error_signature: ["name", "The error without ids, numbers and times. It is the same each time the error recurs."],
   failure_type: ["id", "UserError or SystemError, as a rule."],
   error_target: ["name", "What the error concerns, usually the activity's name."],
   rows_read: ["bigint", "Rows that a copy or a data flow read."],
@@ -71,6 +73,8 @@ const activityRunColumns = {
   sink_type: ["id", "The kind of store that a copy wrote."],
   data_integration_units: ["double", "The DIUs that a copy used."],
   integration_runtime: ["name", "The integration runtime that ran the activity."],
+  runtime_type: ["id", "That runtime's kind: azure, managed_vnet or self_hosted."],
+  usage: ["json", "The billing meters that the activity reports, as a JSON array of meter and quantity."],
   linked_service_name: ["name", "The linked service, where the service names one."],
   child_run_id: ["id", "The run that an Execute Pipeline activity started."],
   iteration_hash: ["id", "Shared by the activities of one turn of a loop. It repeats across runs."],
@@ -80,13 +84,13 @@ const activityRunColumns = {
   ...PROVENANCE,
 } as const satisfies Columns;
 
-export const activityRuns: Table<typeof activityRunColumns> = {
+export const activityRuns: KeyedTable<typeof activityRunColumns> = {
   name: "activity_runs",
   description: "One row for each activity run, in its newest state.",
   columns: activityRunColumns,
   key: ["run_id", "activity_run_id"],
   recency: ["is_final", ...LATER_IN_ARCHIVE],
-  order: "started_at",
+  order: ["started_at", "run_id", "activity_run_id"],
 };
 
 const triggerRunColumns = {
@@ -112,11 +116,11 @@ const triggerRunColumns = {
   ...PROVENANCE,
 } as const satisfies Columns;
 
-export const triggerRuns: Table<typeof triggerRunColumns> = {
+export const triggerRuns: KeyedTable<typeof triggerRunColumns> = {
   name: "trigger_runs",
   description: "One row for each firing of a trigger, in its newest state.",
   columns: triggerRunColumns,
   key: ["trigger_run_id"],
   recency: ["is_final", ...LATER_IN_ARCHIVE],
-  order: "fired_at",
+  order: ["fired_at", "trigger_run_id"],
 };

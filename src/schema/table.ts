@@ -14,12 +14,22 @@ export interface Table<C extends Columns = Columns> {
   name: string;
   description: string;
   columns: C;
+  /** The order of rows in a file. */
+  order: readonly string[];
+  /** Each file of this table is worked out from the file of the same name in that one. */
+  derivedFrom?: string;
+}
+
+/** A table of things that the archive can hold in several states, of which the newest is kept. */
+export interface KeyedTable<C extends Columns = Columns> extends Table<C> {
   /** Within a source, the columns that tell one thing from another. */
   key: readonly string[];
   /** Of two rows with one key, the one that is greater in these columns is kept. */
   recency: readonly string[];
-  /** The order of rows in a file. */
-  order: string;
+}
+
+export function pick<C extends Columns>(columns: C, names: (keyof C)[]): Columns {
+  return Object.fromEntries(names.map((name) => [name, columns[name] as Column]));
 }
 
 export type Value = string | number | undefined;

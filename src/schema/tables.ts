@@ -1,8 +1,25 @@
 import { coverage } from "./coverage-table.ts";
+import { DERIVED_TABLES } from "./derived-tables.ts";
 import { activityRuns, pipelineRuns, triggerRuns } from "./run-tables.ts";
+import { SETTINGS_TABLES } from "./settings-tables.ts";
 import type { Table } from "./table.ts";
 
-export const TABLES: readonly Table[] = [pipelineRuns, activityRuns, triggerRuns, coverage];
+/** The tables that follow from the archive alone. */
+export const ARCHIVE_TABLES: readonly Table[] = [pipelineRuns, activityRuns, triggerRuns, coverage, ...DERIVED_TABLES];
+export const TABLES: readonly Table[] = [...ARCHIVE_TABLES, ...SETTINGS_TABLES];
+
+/** The day that files of no particular time are filed under. */
+export const TIMELESS = "1970-01-01";
+
+/** Its name is no source's, so DuckDB's views pass it by. */
+export function placeholderPath(table: string): string {
+  return `${table}/month=${TIMELESS.slice(0, 7)}/placeholder.parquet`;
+}
+
+/** Months are YYYY-MM. */
+export function monthAfter(month: string, months: number): string {
+  return new Date(Date.UTC(Number(month.slice(0, 4)), Number(month.slice(5)) - 1 + months)).toISOString().slice(0, 7);
+}
 
 /** A table's file for one source. `day` is the first day that was put in it. */
 export function tableFilePath(table: string, source: string, day: string): string {

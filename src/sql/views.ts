@@ -1,46 +1,61 @@
-import { readdirSync } from "node:fs";
-import { packagePath, readPackageFile } from "../base/package-file.ts";
+import { RunledgerError } from "../base/errors.ts";
 import type { Lake } from "../lake/store.ts";
 import type { Table } from "../schema/table.ts";
-import { TABLES } from "../schema/tables.ts";
+import type { Catalog, View } from "./catalog.ts";
 import { type Engine, globLiteral } from "./duckdb.ts";
+import { type Dialect, expand } from "./macros.ts";
 import { localTableFiles, type TableFile } from "./table-files.ts";
-import { PARQUET_TYPES } from "./types.ts";
+import { emptySelect } from "./types.ts";
 
-/** Each file in queries/views is one SELECT, over other views and over base_<table>. */
-export function viewNames(): string[] {
-  return readdirSync(packagePath("queries/views"))
-    .map((file) => file.replace(/\.sql$/, ""))
-    .sort();
-}
+/** Creates views in DuckDB when a query first names them, so that a command pays only for the tables that it reads. */
+export class DuckDbViews {
+  private readonly created = new Map<string, Promise<void>>();
 
-/** Creates the views that a query names, with all that they stand on. A query that names none gets them all. */
-export async function createViews(engine: Engine, lake: Pick<Lake, "tables" | "location">, sql: string): Promise<void> {
-  const known = [...viewNames(), ...TABLES.map(({ name }) => `base_${name}`)];
-  const namedIn = (text: string): string[] => known.filter((name) => new RegExp(`\\b${name}\\b`, "i").test(text));
-  const statements = new Map<string, string>();
-  const add = async (name: string): Promise<void> => {
-    if (statements.has(name)) return;
-    const table = TABLES.find((candidate) => `base_${candidate.name}` === name);
-    const body = table
-      ? baseSelect(table, await localTableFiles(lake, table.name))
-      : readPackageFile(`queries/views/${name}.sql`);
-    if (!table) for (const other of namedIn(body.replace(/--.*/g, ""))) if (other !== name) await add(other);
-    statements.set(name, `create or replace view ${name} as\n${body}\n;`);
-  };
-  const named = namedIn(sql);
-  for (const name of named.length > 0 ? named : known) await add(name);
-  await engine.rows([...statements.values()].join("\n"));
+  constructor(
+    private readonly engine: Engine,
+    private readonly lake: Pick<Lake, "tables" | "location">,
+    private readonly catalog: Catalog,
+    private readonly dialect: Dialect,
+  ) {}
+
+  /** A query that asks about the catalogue, and names no view, gets them all. */
+  async prepare(sql: string): Promise<void> {
+    const named = this.catalog.namedIn(sql);
+    const wantsAll = named.length === 0 && /\b(show|information_schema|duckdb_\w+)\b/i.test(sql);
+    for (const view of this.catalog.inOrder(wantsAll ? undefined : named)) {
+      if (!this.created.has(view.name))
+        this.created.set(view.name, "table" in view ? this.createBase(view.name, view.table) : this.create(view));
+      await this.created.get(view.name);
+    }
+  }
+
+  private async createBase(name: string, table: Table): Promise<void> {
+    const select = baseSelect(table, await localTableFiles(this.lake, table.name));
+    await this.engine.rows(`create view ${name} as ${select}`).catch((cause) => {
+      if (cause.hint) throw cause;
+      const message = `Could not read the table ${table.name}: ${cause.message.split("\n")[0]}.`;
+      throw new RunledgerError("ENGINE", message, { cause, hint: 'Make the tables again with "runledger rebuild".' });
+    });
+  }
+
+  private async create({ name, sql, file }: View): Promise<void> {
+    try {
+      const select = expand(sql, this.dialect.macros);
+      if (file) await this.engine.checkReadOnly(select);
+      await this.engine.rows(`create view "${name}" as\n${select}`);
+    } catch (cause) {
+      throw file && cause instanceof RunledgerError
+        ? new RunledgerError("USAGE", `${file}: ${cause.message}`, { cause })
+        : cause;
+    }
+  }
 }
 
 function baseSelect(table: Table, files: TableFile[]): string {
-  const columns = Object.entries(table.columns).map(([name, [type]]) => {
-    const value = files.length > 0 ? name : `cast(null as ${PARQUET_TYPES[type]})`;
-    return `${type === "time" ? `make_timestamp(epoch_us(${value}))` : value} as ${name}`;
-  });
-  const from =
-    files.length > 0
-      ? `from read_parquet([${files.map((file) => globLiteral(file.localPath)).join(", ")}], hive_partitioning = false)`
-      : "where false";
-  return `select ${columns.join(", ")} ${from}`;
+  // The files hold TIMESTAMPTZ. The views give plain UTC times, as datetime2 is on SQL Server.
+  const columns = Object.entries(table.columns).map(([name, [type]]) =>
+    type === "time" ? `make_timestamp(epoch_us(${name})) as ${name}` : name,
+  );
+  const paths = files.map((file) => globLiteral(file.localPath)).join(", ");
+  return `select ${columns.join(", ")} from ${files.length > 0 ? `read_parquet([${paths}], hive_partitioning = false)` : `(${emptySelect(table)})`}`;
 }

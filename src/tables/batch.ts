@@ -1,39 +1,67 @@
-import type { Row, Table } from "../schema/table.ts";
+import type { KeyedTable, Row } from "../schema/table.ts";
 import { tableFilePath } from "../schema/tables.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 
 /** A file takes another day only while it stays under this, so that replacing it stays quick. */
 const ROWS_PER_FILE = 200_000;
+const CHUNK_BYTES = 1 << 18;
 
 /** New rows for one file, each a line of JSON. */
 export interface FileChange {
-  table: Table;
+  table: KeyedTable;
   path: string;
-  lines: string[];
+  chunks: Buffer[];
+  rows: number;
+}
+
+/** Lines kept as bytes, outside the heap, where they cost the garbage collector nothing. */
+class Lines {
+  rows = 0;
+  private readonly full: Buffer[] = [];
+  private chunk = Buffer.alloc(0);
+  private used = 0;
+
+  add(line: string): void {
+    const most = line.length * 3 + 1;
+    if (this.used + most > this.chunk.length) {
+      this.full.push(this.chunk.subarray(0, this.used));
+      this.chunk = Buffer.allocUnsafe(Math.max(most, Math.min(CHUNK_BYTES, 4 * this.chunk.length)));
+      this.used = 0;
+    }
+    this.used += this.chunk.write(line, this.used);
+    this.chunk[this.used++] = 0x0a;
+    this.rows++;
+  }
+
+  get chunks(): Buffer[] {
+    return [...this.full, this.chunk.subarray(0, this.used)];
+  }
 }
 
 /** Decoded rows on their way to the table files. */
 export class Batch {
   size = 0;
-  private readonly byTable = new Map<Table, Map<string, string[]>>();
+  private readonly byTable = new Map<KeyedTable, Map<string, Lines>>();
+  private readonly givenDays: Map<string, string>;
 
-  /** @param days is the checkpoint's record of days that are already given. The batch keeps it up to date. */
-  constructor(readonly days: Checkpoint["days"]) {}
+  /** @param days is the record of days that rows have already been given. */
+  constructor(days: Checkpoint["days"]) {
+    this.givenDays = new Map(Object.entries(days));
+  }
 
-  add(table: Table, row: Row): void {
-    // A run's start can move while it is queued. Its row must not, or it would stand in two files.
-    const id = `${table.name}/${table.key.map((column) => row[column]).join("/")}`;
-    const own = row.run_date as string;
-    const day = this.days[id] ?? own;
-    if (!row.is_final) this.days[id] = day;
-    else if (day === own) delete this.days[id];
-    row.run_date = day;
+  /** The record of given days, with this batch's rows. */
+  get days(): Checkpoint["days"] {
+    return Object.fromEntries(this.givenDays);
+  }
 
+  add(table: KeyedTable, row: Row): void {
+    if (!row.is_final || this.givenDays.size > 0) this.keepDay(table, row);
+    const day = row.run_date as string;
     const line = JSON.stringify(row);
-    const byDay = this.byTable.get(table) ?? new Map<string, string[]>();
-    const lines = byDay.get(day) ?? [];
-    this.byTable.set(table, byDay.set(day, lines));
-    lines.push(line);
+    const byDay = this.byTable.get(table) ?? new Map<string, Lines>();
+    const lines = byDay.get(day) ?? new Lines();
+    if (lines.rows === 0) this.byTable.set(table, byDay.set(day, lines));
+    lines.add(line);
     this.size += line.length;
   }
 
@@ -48,13 +76,23 @@ export class Batch {
           path.startsWith(ownPath.slice(0, ownPath.lastIndexOf("/"))),
         );
         const hasRoom = (path: string, rows: number): boolean =>
-          rows + (changes.get(path)?.lines.length ?? 0) + lines.length <= ROWS_PER_FILE;
+          rows + (changes.get(path)?.rows ?? 0) + lines.rows <= ROWS_PER_FILE;
         const [path, file] = inMonth.find(([, { days }]) => days & bit) ??
           inMonth.findLast(([other, { rows }]) => hasRoom(other, rows)) ?? [ownPath, { days: 0, rows: 0 }];
         files[path] = { ...file, days: file.days | bit };
-        changes.set(path, { table, path, lines: (changes.get(path)?.lines ?? []).concat(lines) });
+        const { chunks = [], rows = 0 } = changes.get(path) ?? {};
+        changes.set(path, { table, path, chunks: [...chunks, ...lines.chunks], rows: rows + lines.rows });
       }
     }
     return [...changes.values()];
+  }
+
+  /** A run's start can move while it is queued. Its row must not, or it would stand in two files. */
+  private keepDay(table: KeyedTable, row: Row): void {
+    const id = `${table.name}/${table.key.map((column) => row[column]).join("/")}`;
+    const day = this.givenDays.get(id) ?? (row.run_date as string);
+    if (!row.is_final) this.givenDays.set(id, day);
+    else if (day === row.run_date) this.givenDays.delete(id);
+    row.run_date = day;
   }
 }

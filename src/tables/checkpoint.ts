@@ -1,6 +1,8 @@
 import { type Position, START } from "../archive/ledger-walk.ts";
 import { fingerprint } from "../base/hash.ts";
-import type { MutableStore, Store } from "../lake/store.ts";
+import { readPackageFile } from "../base/package-file.ts";
+import type { Store } from "../lake/store.ts";
+import { DERIVED_TABLES } from "../schema/derived-tables.ts";
 import { SHAPES_TEXT } from "../schema/secret-shapes.ts";
 import { TABLES } from "../schema/tables.ts";
 import { DECODER_VERSION } from "./decoder.ts";
@@ -18,6 +20,8 @@ export interface TableFile {
 /** How far one source's tables have come. */
 export interface Checkpoint extends Position {
   fingerprint: string;
+  /** The kind of service, and when its coverage begins. */
+  source?: { type: string; since: string };
   files: Record<string, TableFile>;
   /** The day given to each row that is still open, or whose start has moved since, by table and key. */
   days: Record<string, string>;
@@ -25,15 +29,19 @@ export interface Checkpoint extends Position {
   problems: string[];
 }
 
+let cached: string | undefined;
+
 /** Changes with anything that changes the rows. */
 function currentFingerprint(): string {
-  const shapes = TABLES.map(({ name, columns, key, recency }) => [
-    name,
-    key,
-    recency,
-    Object.entries(columns).map(([column, [type]]) => [column, type]),
-  ]);
-  return fingerprint(JSON.stringify([DECODER_VERSION, SHAPES_TEXT, shapes]));
+  if (cached) return cached;
+  const shapes = TABLES.map(({ columns, ...table }) => ({
+    ...table,
+    description: "",
+    columns: Object.entries(columns).map(([name, [type]]) => [name, type]),
+  }));
+  const derivations = DERIVED_TABLES.map(({ name }) => readPackageFile(`queries/derived/${name}.sql`));
+  cached = fingerprint(JSON.stringify([DECODER_VERSION, SHAPES_TEXT, shapes, derivations]));
+  return cached;
 }
 
 export function emptyCheckpoint(): Checkpoint {
@@ -53,8 +61,4 @@ export async function readCheckpoint(tables: Store, source: string): Promise<Che
   } catch {
     return undefined;
   }
-}
-
-export function writeCheckpoint(tables: MutableStore, source: string, checkpoint: Checkpoint): Promise<void> {
-  return tables.replace(checkpointPath(source), Buffer.from(JSON.stringify(checkpoint)));
 }

@@ -10,7 +10,7 @@ import { folderLake } from "../lake/folder.ts";
 import { withLockIfPossible } from "../lake/lock.ts";
 import type { Lake } from "../lake/store.ts";
 import type { Table } from "../schema/table.ts";
-import { parseTableFilePath, TABLES } from "../schema/tables.ts";
+import { ARCHIVE_TABLES, parseTableFilePath, placeholderPath, TABLES } from "../schema/tables.ts";
 import { Engine, globLiteral } from "../sql/duckdb.ts";
 import { localTableFiles, type TableFile } from "../sql/table-files.ts";
 import { readCheckpoint } from "./checkpoint.ts";
@@ -32,7 +32,7 @@ export async function compareTables(
 ): Promise<{ faults: Remark[]; notes: Remark[] }> {
   const sources = await archive.sources();
   const files = (await lake.tables.list("")).filter(({ path }) =>
-    TABLES.some(({ name }) => path.startsWith(`${name}/`)),
+    TABLES.some(({ name }) => path.startsWith(`${name}/`) && path !== placeholderPath(name)),
   );
   const foreign = only
     ? []
@@ -63,7 +63,7 @@ export async function compareTables(
         });
       const fresh = folderLake(join(await engine.scratch(), "lake"));
       await publish(archive, fresh.tables, source, { engine, deadline, upTo, onProgress });
-      for (const table of TABLES) {
+      for (const table of ARCHIVE_TABLES) {
         const own = async (from: Lake): Promise<TableFile[]> =>
           (await localTableFiles(from, table.name)).filter((file) => file.source === source);
         faults.push(...(await compareTable(engine, table, source, await own(lake), await own(fresh))));

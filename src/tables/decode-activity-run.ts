@@ -1,8 +1,10 @@
 import { Masker } from "../schema/masking.ts";
 import type { activityRuns } from "../schema/run-tables.ts";
+import { errorSignature } from "../schema/signature.ts";
 import { asArray, asInteger, asNumber, asObject, asText, asTime, type JsonObject } from "../wire/fields.ts";
 import { keyOf } from "../wire/kinds.ts";
 import { asStatus, isFinal } from "../wire/status.ts";
+import { runtimeOf, usageOf } from "./billing.ts";
 import { idCell, jsonCell, nameCell, textCell } from "./cells.ts";
 import type { DecodedRow, RecordOrigin } from "./decoder.ts";
 
@@ -22,6 +24,7 @@ export function decodeActivityRun(record: JsonObject, origin: RecordOrigin): Dec
   const masker = new Masker();
   if (message || Object.keys(asObject(record.userProperties)).length > 0)
     masker.learn(record.input).learn(record.userProperties);
+  const [code, masked] = [idCell(error.errorCode), textCell(message, masker)];
   return {
     run_id: idCell(asText(record.pipelineRunId) ?? runIdIn(origin.url)),
     activity_run_id: idCell(keyOf("activity_runs", record)),
@@ -35,8 +38,9 @@ export function decodeActivityRun(record: JsonObject, origin: RecordOrigin): Dec
     ended_at: endedAt,
     duration_ms: asInteger(record.durationInMs),
     queue_ms: queueTime(output, facts),
-    error_code: idCell(error.errorCode),
-    error_message: textCell(message, masker),
+    error_code: code,
+    error_message: masked,
+    error_signature: errorSignature(code, masked),
     failure_type: idCell(error.failureType),
     error_target: message ? nameCell(textCell(error.target, masker)) : undefined,
     rows_read: asInteger(facts.rowsRead) ?? dataFlowRowsRead(sinks),
@@ -52,6 +56,8 @@ export function decodeActivityRun(record: JsonObject, origin: RecordOrigin): Dec
     integration_runtime: nameCell(
       asText(output.effectiveIntegrationRuntime) ?? asArray(record.integrationRuntimeNames)[0],
     ),
+    runtime_type: runtimeOf(record),
+    usage: usageOf(output.billingReference),
     linked_service_name: nameCell(record.linkedServiceName),
     child_run_id: record.activityType === "ExecutePipeline" ? idCell(output.pipelineRunId) : undefined,
     iteration_hash: idCell(record.iterationHash),

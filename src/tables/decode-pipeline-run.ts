@@ -1,5 +1,6 @@
 import { Masker } from "../schema/masking.ts";
 import type { pipelineRuns } from "../schema/run-tables.ts";
+import { errorSignature } from "../schema/signature.ts";
 import { asInteger, asObject, asText, asTime, type JsonObject } from "../wire/fields.ts";
 import { keyOf } from "../wire/kinds.ts";
 import { asStatus, isFinal } from "../wire/status.ts";
@@ -13,6 +14,7 @@ export function decodePipelineRun(record: JsonObject, origin: RecordOrigin): Dec
   const startedAt = asTime(record.runStart);
   const updatedAt = asTime(record.lastUpdated);
   const masker = new Masker().learn(record.parameters);
+  const message = textCell(record.message, masker);
   return {
     run_id: runId,
     pipeline_name: nameCell(record.pipelineName),
@@ -34,6 +36,7 @@ export function decodePipelineRun(record: JsonObject, origin: RecordOrigin): Dec
     parameters: jsonCell(record.parameters, masker),
     annotations: jsonCell(record.annotations, masker),
     run_dimensions: jsonCell(record.runDimension ?? record.runDimensions, masker),
-    error_message: textCell(record.message, masker),
+    error_message: message,
+    error_signature: errorSignature(undefined, message),
   };
 }

@@ -1,7 +1,7 @@
 import { parseRawPath } from "../archive/paths.ts";
 import { readResponses } from "../archive/raw-file.ts";
 import { activityRuns, pipelineRuns, triggerRuns } from "../schema/run-tables.ts";
-import type { PROVENANCE, Row, Table } from "../schema/table.ts";
+import type { KeyedTable, PROVENANCE, Row, Table } from "../schema/table.ts";
 import { asTime, type JsonObject } from "../wire/fields.ts";
 import { readPage } from "../wire/page.ts";
 import { decodeActivityRun } from "./decode-activity-run.ts";
@@ -20,7 +20,7 @@ export interface RecordOrigin {
 
 export type DecodedRow<T extends Table> = Omit<Row<T["columns"]>, "source" | keyof typeof PROVENANCE>;
 
-const DECODERS: Record<string, { table: Table; decode: (record: JsonObject, origin: RecordOrigin) => Row }> = {
+const DECODERS: Record<string, { table: KeyedTable; decode: (record: JsonObject, origin: RecordOrigin) => Row }> = {
   pipeline_runs: { table: pipelineRuns, decode: decodePipelineRun },
   activity_runs: { table: activityRuns, decode: decodeActivityRun },
   trigger_runs: { table: triggerRuns, decode: decodeTriggerRun },
@@ -31,7 +31,7 @@ export function hasDecoder(path: string): boolean {
 }
 
 /** The rows in a raw file. The same bytes always give the same rows. */
-export function decodeFile(path: string, bytes: Buffer, onRow: (table: Table, row: Row) => void): void {
+export function decodeFile(path: string, bytes: Buffer, onRow: (table: KeyedTable, row: Row) => void): void {
   const place = parseRawPath(path);
   const decoder = place && DECODERS[place.kind];
   if (!decoder) return;

@@ -9,21 +9,16 @@ import { explain, RunledgerError } from "../base/errors.ts";
 import type { OnProgress } from "../base/progress.ts";
 import type { Span } from "../base/spans.ts";
 import { withLock } from "../lake/lock.ts";
-import type { Lock, MutableStore } from "../lake/store.ts";
+import type { MutableStore } from "../lake/store.ts";
 import { coverage } from "../schema/coverage-table.ts";
-import { parseTableFilePath, TABLES, tableFilePath } from "../schema/tables.ts";
+import type { SourceSettings } from "../schema/settings.ts";
+import { ARCHIVE_TABLES, parseTableFilePath } from "../schema/tables.ts";
 import type { Engine } from "../sql/duckdb.ts";
-import { Batch, type FileChange } from "./batch.ts";
-import {
-  type Checkpoint,
-  checkpointPath,
-  emptyCheckpoint,
-  readCheckpoint,
-  StaleTables,
-  writeCheckpoint,
-} from "./checkpoint.ts";
+import { Batch } from "./batch.ts";
+import { type Checkpoint, checkpointPath, emptyCheckpoint, readCheckpoint, StaleTables } from "./checkpoint.ts";
 import { decodeFile, hasDecoder } from "./decoder.ts";
-import { mergeParquet } from "./parquet-writer.ts";
+import { publishSettings } from "./settings.ts";
+import { TableWriter } from "./table-writer.ts";
 
 /** DuckDB's share of 1 GB, which leaves room for the decoded rows. It spills to disk beyond that. */
 export const PUBLISH_MEMORY = "400MB";
@@ -39,6 +34,8 @@ export interface PublishOptions {
   upTo?: number;
   /** For temporary tables of one period: starts after this commit, and reads only the raw files of these days. */
   excerpt?: { after: Position | undefined; days: Span };
+  /** The source's labels, prices and expectations. Without them, those last published stay. */
+  settings?: SourceSettings;
   onProgress?: OnProgress;
 }
 
@@ -59,129 +56,125 @@ export function publish(
   options: PublishOptions,
 ): Promise<PublishResult> {
   return withLock(tables, `publish-${source}`, options, async (lock) => {
-    const publisher = new Publisher(archive, tables, source, lock, options);
+    const writer = new TableWriter(tables, source, options.engine, lock);
     const saved = options.rebuild ? undefined : await readCheckpoint(tables, source);
     try {
-      if (saved) return await publisher.advance(saved);
+      if (saved) return await advance(archive, writer, saved, options);
     } catch (error) {
       if (!(error instanceof StaleTables)) throw error;
     }
-    await publisher.clear();
+    await clear(writer);
     const { sequence, sha256 } = options.excerpt?.after ?? START;
-    return publisher.advance({ ...emptyCheckpoint(), sequence, sha256 });
+    return advance(archive, writer, { ...emptyCheckpoint(), sequence, sha256 }, options);
   });
 }
 
-class Publisher {
-  constructor(
-    private readonly archive: Archive,
-    private readonly tables: MutableStore,
-    private readonly source: string,
-    private readonly lock: Lock,
-    private readonly options: PublishOptions,
-  ) {}
+/** Removes the checkpoint first, so that a crash part-way leads here again. */
+async function clear(writer: TableWriter): Promise<void> {
+  await writer.remove(checkpointPath(writer.source));
+  const files = await Promise.all(ARCHIVE_TABLES.map(({ name }) => writer.ownFiles(name)));
+  await each(files.flat(), 8, (path) => writer.remove(path));
+}
 
-  /** Removes the checkpoint first, so that a crash part-way leads here again. */
-  async clear(): Promise<void> {
-    await this.tables.remove(checkpointPath(this.source));
-    const files = (await Promise.all(TABLES.map(({ name }) => this.tables.list(name)))).flat();
-    const own = files.filter(({ path }) => parseTableFilePath(path)?.source === this.source);
-    await each(own, 8, ({ path }) => this.tables.remove(path));
-  }
+async function advance(
+  archive: Archive,
+  writer: TableWriter,
+  checkpoint: Checkpoint,
+  options: PublishOptions,
+): Promise<PublishResult> {
+  const { source } = writer;
+  const first = checkpoint.sequence;
+  const [later, known] = await Promise.all([archive.sequences(source, first + 1), archive.ledgerFile(source, first)]);
+  if ((known?.sha256 ?? null) !== checkpoint.sha256) throw new StaleTables();
+  const sequences = later.filter((sequence) => sequence <= (options.upTo ?? sequence));
+  const newest = sequences.at(-1) ?? first;
 
-  async advance(checkpoint: Checkpoint): Promise<PublishResult> {
-    const { archive, source, options } = this;
-    const first = checkpoint.sequence;
-    const [later, known] = await Promise.all([archive.sequences(source, first + 1), archive.ledgerFile(source, first)]);
-    const sequences = later.filter((sequence) => sequence <= (options.upTo ?? sequence));
-    const newest = sequences.at(-1) ?? first;
-    if ((known?.sha256 ?? null) !== checkpoint.sha256) throw new StaleTables();
-
-    let batch = new Batch({ ...checkpoint.days });
-    let last: StoredCommit | undefined;
-    let finished = true;
-    const atTail: string[] = [];
+  let batch = new Batch(checkpoint.days);
+  let last: StoredCommit | undefined;
+  let finished = true;
+  // DuckDB writes one batch on its own threads while the next is decoded on this one.
+  let flushing = Promise.resolve();
+  const atTail: string[] = [];
+  try {
     for await (const step of walkLedger(archive, source, { ...checkpoint }, sequences)) {
       // Junk at the tail is met again next time, unless it has been repaired by then.
       if (step.type === "broken")
         note(step.tail ? atTail : checkpoint.problems, `archive/${step.path} ${step.problem}. Run "runledger verify".`);
       if (step.type !== "commit") continue;
       last = step.stored;
-      await this.decode(last, batch, checkpoint.problems);
+      await decode(archive, last, batch, checkpoint.problems, options.excerpt?.days);
       options.onProgress?.({ source, step: "publishing", done: last.sequence - first, total: newest - first });
       finished = last.sequence === newest || !options.deadline.passed;
       if (!finished) break;
       if (batch.size < BATCH_CHARACTERS) continue;
-      await this.flush(batch, last, checkpoint);
-      batch = new Batch({ ...checkpoint.days });
+      await flushing;
+      flushing = flush(archive, writer, batch, last, checkpoint);
+      flushing.catch(() => {});
+      batch = new Batch(batch.days);
     }
-    if (last && last.sequence > checkpoint.sequence) await this.flush(batch, last, checkpoint);
-    return { sequence: checkpoint.sequence, finished, problems: [...checkpoint.problems, ...atTail] };
+  } finally {
+    await flushing;
   }
+  if (last && last.sequence > checkpoint.sequence) await flush(archive, writer, batch, last, checkpoint);
+  await publishSettings(writer, checkpoint, options.settings, options.deadline, options.rebuild ?? false);
+  return { sequence: checkpoint.sequence, finished, problems: [...checkpoint.problems, ...atTail] };
+}
 
-  private async decode({ commit }: StoredCommit, batch: Batch, problems: string[]): Promise<void> {
-    const days = this.options.excerpt?.days;
-    for (const entry of commit.files.filter(({ path }) => hasDecoder(path) && (!days || belongsTo(days, path)))) {
-      try {
-        decodeFile(entry.path, await this.archive.readFile(entry), (table, row) => batch.add(table, row));
-      } catch (error) {
-        if (error instanceof SyntaxError)
-          note(problems, `archive/${entry.path} is not a raw file that runledger can read.`);
-        else if (error instanceof RunledgerError && error.code === "DAMAGE") note(problems, explain(error));
-        else throw error;
-      }
+async function decode(
+  archive: Archive,
+  { commit }: StoredCommit,
+  batch: Batch,
+  problems: string[],
+  days: Span | undefined,
+): Promise<void> {
+  const entries = commit.files.filter(({ path }) => hasDecoder(path) && (!days || belongsTo(days, path)));
+  for (const entry of entries) {
+    try {
+      decodeFile(entry.path, await archive.readFile(entry), (table, row) => batch.add(table, row));
+    } catch (error) {
+      if (error instanceof SyntaxError)
+        note(problems, `archive/${entry.path} is not a raw file that runledger can read.`);
+      else if (error instanceof RunledgerError && error.code === "DAMAGE") note(problems, explain(error));
+      else throw error;
     }
   }
+}
 
-  /**
-   * Days are entered in the checkpoint before their files are written, and the position after. A crash
-   * in between merges the same rows into the same files again, so no reader ever sees one twice.
-   */
-  private async flush(batch: Batch, last: StoredCommit, checkpoint: Checkpoint): Promise<void> {
-    const before = JSON.stringify(checkpoint.files);
-    const changes = batch.assign(this.source, checkpoint.files);
-    if (JSON.stringify(checkpoint.files) !== before) await this.save(checkpoint);
-    await each(changes, 2, (change) => this.merge(change, checkpoint));
-    await this.replaceCoverage(last);
-    await this.save(Object.assign(checkpoint, { sequence: last.sequence, sha256: last.sha256, days: batch.days }));
-  }
+/**
+ * Days are entered in the checkpoint before their files are written, and the position after. A crash
+ * in between merges the same rows into the same files again, so no reader ever sees one twice.
+ */
+async function flush(
+  archive: Archive,
+  writer: TableWriter,
+  batch: Batch,
+  last: StoredCommit,
+  checkpoint: Checkpoint,
+): Promise<void> {
+  const { files } = checkpoint;
+  const save = (): Promise<void> =>
+    writer.replace(checkpointPath(writer.source), Buffer.from(JSON.stringify(checkpoint)));
+  const before = JSON.stringify(files);
+  const changes = batch.assign(writer.source, files);
+  if (JSON.stringify(files) !== before) await save();
+  await each(changes, 2, async (change) => {
+    const { days = 0, rows = 0 } = files[change.path] ?? {};
+    files[change.path] = { days, rows: await writer.merge(change, rows > 0) };
+  });
+  await writer.traceFailures(changes.flatMap(({ path }) => parseTableFilePath(path)?.month ?? []));
 
-  private async merge({ table, path, lines }: FileChange, { files }: Checkpoint): Promise<void> {
-    const { days = 0, rows: oldRows = 0 } = files[path] ?? {};
-    const old = await this.tables.read(path);
-    if (!old && oldRows > 0) throw new StaleTables();
-    const { bytes, rows } = await mergeParquet(this.options.engine, table, old, lines);
-    await this.replace(path, bytes);
-    files[path] = { days, rows };
-  }
-
-  /** Coverage is small, so each source has one file, filed under the day on which its coverage begins. */
-  private async replaceCoverage({ commit }: StoredCommit): Promise<void> {
-    const ranges = toRanges(await readCoverage(this.archive, commit));
-    if (!ranges[0]) return;
-    const lines = ranges.map(({ from, to, state }) =>
-      JSON.stringify({ source: this.source, from_at: from, to_at: to, state }),
+  // Coverage is small, so each source has one file, filed under the day on which its coverage begins.
+  const ranges = toRanges(await readCoverage(archive, last.commit));
+  if (ranges[0]) {
+    checkpoint.source = { type: last.commit.origin.type, since: ranges[0].from };
+    await writer.writeRows(
+      coverage,
+      ranges[0].from.slice(0, 10),
+      ranges.map(({ from, to, state }) => ({ from_at: from, to_at: to, state })),
     );
-    const { bytes } = await mergeParquet(this.options.engine, coverage, undefined, lines);
-    await this.replace(tableFilePath(coverage.name, this.source, ranges[0].from.slice(0, 10)), bytes);
   }
-
-  private replace(path: string, bytes: Buffer): Promise<void> {
-    this.checkLock();
-    return this.tables.replace(path, bytes);
-  }
-
-  private save(checkpoint: Checkpoint): Promise<void> {
-    this.checkLock();
-    return writeCheckpoint(this.tables, this.source, checkpoint);
-  }
-
-  private checkLock(): void {
-    if (!this.lock.held)
-      throw new RunledgerError("LOCKED", "Publishing stopped, because its lock ran out.", {
-        hint: "The next publish carries on.",
-      });
-  }
+  Object.assign(checkpoint, { sequence: last.sequence, sha256: last.sha256, days: batch.days });
+  await save();
 }
 
 function note(problems: string[], problem: string): void {

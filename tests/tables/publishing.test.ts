@@ -38,7 +38,7 @@ test("a busy source gets several files a month, of whole days that never move", 
     for (const [day, rows] of Object.entries(rowsByDay)) {
       for (let index = 0; index < rows; index++) batch.add(activityRuns, { run_date: `2026-10-${day}`, is_final: 1 });
     }
-    return batch.assign("s", files).map(({ path, lines }) => [path.slice(-10, -8), lines.length]);
+    return batch.assign("s", files).map(({ path, rows }) => [path.slice(-10, -8), rows]);
   };
   expect(assign({ "01": 150_000, "02": 40_000, 31: 40_000 })).toEqual([
     ["01", 190_000],

@@ -39,6 +39,8 @@ export const demo: Command = async ({ lake = "demo-lake", json }) => {
     suggest(`show ${id}`),
     suggest(`show ${id} --raw`),
     suggest('query "select pipeline_name, count(*) as runs from pipeline_runs group by all"'),
+    suggest("query what-failed"),
+    suggest("query slower"),
     suggest("status"),
     suggest("export evidence --source sales --from 30d"),
   );

@@ -2,39 +2,81 @@ import { createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { extname } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { chooseSources } from "../../app/context.ts";
 import { cannotWrite, checkOutsideLake } from "../../app/output-file.ts";
-import { queryToParquet, resolveSql, runQuery } from "../../app/query.ts";
+import { parsePeriod } from "../../app/period.ts";
+import { queryToParquet, resolveQuery, runQuery } from "../../app/query.ts";
 import { Reader } from "../../app/reader.ts";
-import { RunledgerError } from "../../base/errors.ts";
+import type { SqlOptions } from "../../app/sql.ts";
+import { codeOf, RunledgerError } from "../../base/errors.ts";
+import { Catalog, descriptionOf, shippedQueries, type View } from "../../sql/catalog.ts";
 import { BYTE_ORDER_MARK, toCsv } from "../../sql/csv.ts";
+import type { ResultSet } from "../../sql/duckdb.ts";
+import { T_SQL } from "../../sql/macros.ts";
+import { defaultDays, renderQuery } from "../../sql/questions.ts";
+import { grid } from "../grid.ts";
 import { toJsonArray, toTable } from "../results.ts";
 import { type Command, open } from "../shared.ts";
-import { print, terminalWidth } from "../terminal.ts";
+import { print, printLines, tell, terminalWidth } from "../terminal.ts";
 
-export const query: Command<{ format?: string; output?: string }> = async (options, argument = "") => {
-  const { output } = options;
+export const query: Command<SqlOptions & { format?: string; output?: string; engine: string }> = async (
+  options,
+  argument,
+  value,
+) => {
+  const { output, engine } = options;
   const extension = extname(output ?? "")
     .slice(1)
     .toLowerCase();
   const format =
     options.format ??
     (options.json ? "json" : (["csv", "json", "parquet"].find((name) => name === extension) ?? "table"));
-  if (format === "parquet" && !output)
-    throw new RunledgerError("USAGE", "Parquet needs a file.", { hint: "Add --output FILE." });
+  if (format === "parquet" && (!output || engine !== "duckdb"))
+    throw new RunledgerError("USAGE", "Parquet needs --output FILE, and the engine duckdb.");
   const context = await open(options);
+  const catalog = await Catalog.load(context.config.views);
+  if (argument === undefined) return list(catalog);
   if (output) await checkOutsideLake(context, output);
-  const sql = await resolveSql(argument);
 
-  await Reader.use(context, async (reader) => {
-    if (format === "parquet" && output) return queryToParquet(reader, sql, output);
-    const result = await runQuery(reader, sql);
-    const width = output ? Number.POSITIVE_INFINITY : terminalWidth(Number.POSITIVE_INFINITY);
-    const texts = format === "csv" ? toCsv(result) : format === "json" ? toJsonArray(result) : toTable(result, width);
-    if (output) return writeWhole(output, format === "csv" ? BYTE_ORDER_MARK : "", texts);
-    for await (const text of texts) await print(text);
-  });
+  const asked = await resolveQuery(argument, catalog);
+  const now = context.clock.now();
+  const narrowing = { period: await parsePeriod(options, now), sources: options.source, value };
+  const write = (result: ResultSet): Promise<void> => writeResult(result, format, output);
+  if (engine === "synapse") {
+    const { querySynapse } = await import("../../app/sql.ts");
+    await querySynapse(context, renderQuery(asked, T_SQL, narrowing, now), options, write);
+  } else {
+    await Reader.use(context, async (reader) => {
+      if (options.source) chooseSources(await reader.sources(), options.source);
+      const sql = renderQuery(asked, reader.dialect, narrowing, now);
+      await (format === "parquet" && output ? queryToParquet(reader, sql, output) : write(await runQuery(reader, sql)));
+    });
+  }
+  const days = narrowing.period || value !== undefined ? undefined : defaultDays(asked);
+  if (days) tell(`This is for the last ${days} days. --from and --to choose another period.`);
   return 0;
 };
+
+async function list({ views }: Catalog): Promise<number> {
+  const table = (title: string, about: string, entries: View[]): string[] =>
+    grid(
+      [
+        { title, text: ({ name }: View) => name },
+        { title: about, text: descriptionOf, least: 30 },
+      ],
+      entries,
+      terminalWidth(Number.POSITIVE_INFINITY),
+    );
+  await printLines(...table("Question", "Answers", shippedQueries("questions")), "", ...table("View", "Holds", views));
+  return 0;
+}
+
+async function writeResult(result: ResultSet, format: string, output: string | undefined): Promise<void> {
+  const width = output ? Number.POSITIVE_INFINITY : terminalWidth(Number.POSITIVE_INFINITY);
+  const texts = format === "csv" ? toCsv(result) : format === "json" ? toJsonArray(result) : toTable(result, width);
+  if (output) return writeWhole(output, format === "csv" ? BYTE_ORDER_MARK : "", texts);
+  for await (const text of texts) await print(text);
+}
 
 /** A query that fails part-way leaves the old file as it was. */
 async function writeWhole(path: string, start: string, texts: AsyncIterable<string>): Promise<void> {
@@ -46,6 +88,6 @@ async function writeWhole(path: string, start: string, texts: AsyncIterable<stri
     await rename(partial, path);
   } catch (error) {
     await rm(partial, { force: true }).catch(() => {});
-    throw error instanceof RunledgerError ? error : cannotWrite(path, error);
+    throw codeOf(error) && "syscall" in (error as object) ? cannotWrite(path, error) : error;
   }
 }

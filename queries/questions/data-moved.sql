@@ -1,0 +1,17 @@
+-- How much was read, written and skipped? VALUE is a pipeline.
+-- @from 7d
+select
+    source,
+    pipeline_name,
+    activity_name,
+    count(*) as times,
+    sum(rows_read) as rows_read,
+    sum(rows_written) as rows_written,
+    sum(rows_skipped) as rows_skipped,
+    sum(bytes_read) as bytes_read,
+    sum(bytes_written) as bytes_written
+from activity_runs
+where coalesce(rows_read, rows_written, bytes_read) is not null
+    and {{in_period(started_at)}} and {{in_sources(source)}} and {{matches(pipeline_name)}}
+group by source, pipeline_name, activity_name
+order by coalesce(sum(bytes_written), 0) desc, coalesce(sum(rows_written), 0) desc

@@ -1,0 +1,12 @@
+-- What is hung? Open runs against their pipeline's usual duration.
+select
+    source,
+    pipeline_name,
+    started_at,
+    is_hung,
+    round(age_ms / cast(60000 as double precision), 0) as age_minutes,
+    round(usual_ms / 60000, 0) as usual_minutes,
+    run_id
+from open_runs
+where {{in_sources(source)}}
+order by is_hung desc, age_ms desc

@@ -1,0 +1,10 @@
+-- What is getting slower? The last 7 days against the 28 before.
+select
+    source,
+    pipeline_name,
+    round(earlier_median_ms / 60000, 1) as earlier_minutes,
+    round(recent_median_ms / 60000, 1) as recent_minutes,
+    round(slowdown, 2) as slowdown
+from pipeline_trends
+where is_slower = 1 and {{in_sources(source)}}
+order by recent_median_ms - earlier_median_ms desc

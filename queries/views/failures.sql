@@ -1,0 +1,30 @@
+-- One row for each failed run, with the activity and message that caused it, followed down through child pipelines.
+-- @is_root 1 unless a failed parent stands for the same incident. Filter on it to count each incident once.
+-- @is_fixed 1 when a later rerun of this run, or of the highest failed run above it, succeeded.
+-- @fixed_at When the first such rerun ended.
+with good_reruns as (
+    select source, run_group_id, started_at, ended_at
+    from base_pipeline_runs
+    where is_rerun = 1 and status = 'Succeeded'
+),
+
+groups_to_watch as (
+    select source, run_id, started_at, run_group_id from base_failure_causes
+    union
+    select source, run_id, started_at, root_run_group_id from base_failure_causes
+),
+
+fixes as (
+    select g.source, g.run_id, min(coalesce(r.ended_at, r.started_at)) as fixed_at
+    from groups_to_watch as g
+    join good_reruns as r on r.source = g.source and r.run_group_id = g.run_group_id and r.started_at > g.started_at
+    group by g.source, g.run_id
+)
+
+select
+    f.*,
+    case when f.root_run_id = f.run_id then 1 else 0 end as is_root,
+    case when x.run_id is null then 0 else 1 end as is_fixed,
+    x.fixed_at
+from base_failure_causes as f
+left join fixes as x on x.source = f.source and x.run_id = f.run_id

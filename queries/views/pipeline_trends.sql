@@ -1,0 +1,39 @@
+-- One row for each pipeline: its median duration in the last 7 days against the 28 days before.
+-- Only original runs that succeeded count, since a rerun can skip work.
+-- @recent_runs How many such runs started in the last 7 days.
+-- @earlier_runs How many in the 28 days before.
+-- @recent_median_ms The median duration of the recent runs.
+-- @earlier_median_ms The median duration of the earlier runs.
+-- @slowdown Recent divided by earlier.
+-- @is_slower 1 when it takes at least 20% and 10 seconds longer, with three or more runs on each side.
+with runs as (
+    select
+        source,
+        pipeline_name,
+        case when started_at >= {{add_days({{now}}, -7)}} then cast(duration_ms as double precision) end as recent_ms,
+        case when started_at < {{add_days({{now}}, -7)}} then cast(duration_ms as double precision) end as earlier_ms
+    from base_pipeline_runs
+    where status = 'Succeeded' and is_rerun = 0
+        and run_date >= cast({{add_days({{now}}, -36)}} as date) and started_at >= {{add_days({{now}}, -35)}}
+),
+
+medians as (
+    select distinct
+        source,
+        pipeline_name,
+        count(recent_ms) over (partition by source, pipeline_name) as recent_runs,
+        count(earlier_ms) over (partition by source, pipeline_name) as earlier_runs,
+        {{percentile(0.5, recent_ms)}} over (partition by source, pipeline_name) as recent_median_ms,
+        {{percentile(0.5, earlier_ms)}} over (partition by source, pipeline_name) as earlier_median_ms
+    from runs
+)
+
+select
+    medians.*,
+    recent_median_ms / nullif(earlier_median_ms, 0) as slowdown,
+    case
+        when recent_runs >= 3 and earlier_runs >= 3
+            and recent_median_ms >= 1.2 * earlier_median_ms and recent_median_ms >= earlier_median_ms + 10000 then 1
+        else 0
+    end as is_slower
+from medians

@@ -1,0 +1,2 @@
+-- The prices that costs are estimated with.
+select * from base_prices

@@ -1,0 +1,20 @@
+import type { MutableStore } from "../lake/store.ts";
+import { placeholderPath, TABLES } from "../schema/tables.ts";
+import type { Engine } from "../sql/duckdb.ts";
+import { emptySelect } from "../sql/types.ts";
+import { Workbench } from "./workbench.ts";
+
+/**
+ * A T-SQL view fails when its path matches no file. So each table that has none, or could lose its
+ * last, gets a file with one row of nulls, which the views leave out. A table of runs loses it at its first row.
+ */
+export async function writePlaceholders(tables: MutableStore, engine: Engine): Promise<void> {
+  for (const table of TABLES) {
+    const path = placeholderPath(table.name);
+    const paths = (await tables.list(table.name)).map((entry) => entry.path);
+    if (paths.includes(path) || ("key" in table && paths.length > 0)) continue;
+    await Workbench.use(engine, async (bench) =>
+      tables.replace(path, (await bench.toParquet(table, emptySelect(table, 1))).bytes),
+    );
+  }
+}

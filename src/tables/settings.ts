@@ -1,0 +1,81 @@
+import type { Deadline } from "../base/deadline.ts";
+import { DAY, dayOf } from "../base/time.ts";
+import { DEFAULT_PRICES, type SourceSettings } from "../schema/settings.ts";
+import { occurrences, prices, sourceLabels } from "../schema/settings-tables.ts";
+import { monthAfter, parseTableFilePath, TIMELESS } from "../schema/tables.ts";
+import type { Checkpoint } from "./checkpoint.ts";
+import type { TableWriter } from "./table-writer.ts";
+
+interface SettingsState {
+  settings: SourceSettings;
+  /** What else the files were made from. */
+  basis: string;
+  /** The first month whose occurrences are not yet written. */
+  nextMonth: string;
+}
+
+const NO_SETTINGS: SourceSettings = { labels: {}, prices: {}, expectations: [] };
+
+/**
+ * Writes a source's labels, prices and expected occurrences when they have changed, or another month
+ * comes into view. A publisher without a configuration goes on with the settings that were last written.
+ */
+export async function publishSettings(
+  writer: TableWriter,
+  checkpoint: Checkpoint,
+  given: SourceSettings | undefined,
+  deadline: Deadline,
+  force: boolean,
+): Promise<void> {
+  const { type, since } = checkpoint.source ?? {};
+  if (!type || !since) return;
+  const path = `_settings/${writer.source}.json`;
+  const saved = await readState(writer, path);
+  const settings = given ?? saved?.settings ?? NO_SETTINGS;
+  const basis = JSON.stringify([checkpoint.fingerprint, type, since, DEFAULT_PRICES]);
+  const starts = settings.expectations.map(({ from }) => (from ? Date.parse(from) - DAY : Date.parse(since)));
+  const firstMonth = dayOf(Math.min(Date.parse(since), ...starts)).slice(0, 7);
+  const lastMonth = monthAfter(dayOf(deadline.clock.now()).slice(0, 7), 1);
+  const isCurrent = !force && saved?.basis === basis && JSON.stringify(saved.settings) === JSON.stringify(settings);
+  const state = { settings, basis, nextMonth: isCurrent ? saved.nextMonth : firstMonth };
+  if (isCurrent && state.nextMonth > lastMonth) return;
+
+  if (!isCurrent) {
+    await writer.writeRows(
+      sourceLabels,
+      TIMELESS,
+      Object.entries({ ...settings.labels, type }).map(([label, value]) => ({ label, value })),
+    );
+    await writer.writeRows(prices, TIMELESS, priceRows(settings));
+    for (const file of await writer.ownFiles(occurrences.name)) {
+      const month = parseTableFilePath(file)?.month ?? "";
+      if (month < firstMonth || month > lastMonth) await writer.remove(file);
+    }
+  }
+  const { occurrencesOf } = await import("./occurrences.ts");
+  for (; state.nextMonth <= lastMonth && !deadline.passed; state.nextMonth = monthAfter(state.nextMonth, 1)) {
+    const [from, to] = [0, 1].map((step) => Date.parse(`${monthAfter(state.nextMonth, step)}-01`)) as [number, number];
+    const rows = settings.expectations.flatMap((expectation, index) =>
+      occurrencesOf(expectation, { from: Math.max(from, starts[index] ?? from), to }),
+    );
+    await writer.writeRows(occurrences, `${state.nextMonth}-01`, rows);
+  }
+  await writer.replace(path, Buffer.from(JSON.stringify(state)));
+}
+
+async function readState({ store }: TableWriter, path: string): Promise<SettingsState | undefined> {
+  const bytes = await store.read(path);
+  try {
+    return JSON.parse(String(bytes));
+  } catch {
+    return undefined;
+  }
+}
+
+function priceRows(settings: SourceSettings): { meter: string; runtime: string; price: number }[] {
+  return Object.keys({ ...DEFAULT_PRICES, ...settings.prices }).flatMap((meter) =>
+    Object.entries({ ...DEFAULT_PRICES[meter], ...settings.prices[meter] }).flatMap(([runtime, price]) =>
+      typeof price === "number" ? { meter, runtime, price } : [],
+    ),
+  );
+}
