@@ -1,29 +1,32 @@
 import { defineConfig } from "vitest/config";
 
-const common = { setupFiles: ["tests/support/setup.ts"], testTimeout: 120_000, hookTimeout: 120_000 };
+/** These need more than Node, so each has a command of its own. */
+const SEPARATE = ["samples", "azure", "spark"];
+
+function project(name: string, include: string, exclude: string[], timeout: number) {
+  return {
+    test: {
+      name,
+      include: [include],
+      exclude,
+      setupFiles: ["tests/support/setup.ts"],
+      testTimeout: timeout,
+      hookTimeout: timeout,
+    },
+  };
+}
 
 export default defineConfig({
   test: {
     maxWorkers: "100%",
     projects: [
-      {
-        test: {
-          ...common,
-          name: "product",
-          include: ["tests/**/*.test.ts"],
-          exclude: ["tests/{samples,azure,browser}/**"],
-        },
-      },
-      { test: { ...common, name: "samples", include: ["tests/samples/*.test.ts"] } },
-      {
-        test: {
-          ...common,
-          name: "azure",
-          include: ["tests/azure/*.test.ts"],
-          testTimeout: 600_000,
-          hookTimeout: 600_000,
-        },
-      },
+      project(
+        "product",
+        "tests/**/*.test.ts",
+        SEPARATE.map((name) => `tests/${name}/**`),
+        120_000,
+      ),
+      ...SEPARATE.map((name) => project(name, `tests/${name}/*.test.ts`, [], 600_000)),
     ],
   },
 });

@@ -115,7 +115,7 @@ function describe(issue: z.core.$ZodIssue, json: unknown): string[] {
     const meant = KNOWN_KEYS.find(
       (known) => known !== key && (letters(known) === letters(key) || known.startsWith(key.slice(0, 5))),
     );
-    return `${told([...issue.path, key])}, but there is no such setting. ${meant ? `Did you mean "${meant}"?` : "Remove it."}`;
+    return `${told([...issue.path, key])}, but there is no such setting. ${meant ? `Did you mean "${meant}"?` : issue.message.startsWith("Use ") ? issue.message : "Remove it."}`;
   });
 }
 

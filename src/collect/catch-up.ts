@@ -1,6 +1,6 @@
 import { each } from "../base/each.ts";
 import { cutAtMidnights, type Span, subtract } from "../base/spans.ts";
-import { DAY, floorTo, SECOND } from "../base/time.ts";
+import { DAY, floorTo, MINUTE, SECOND } from "../base/time.ts";
 import { LISTED_KINDS, type ListedKind } from "../wire/kinds.ts";
 import { listWindow } from "./list-window.ts";
 import { observe } from "./observe.ts";
@@ -17,13 +17,17 @@ const MAX_TASKS = 150_000;
 /**
  * Lists the runs and trigger runs of all time that is not yet listed: the present first, then the
  * backlog from its oldest end, which is about to expire.
+ * @param thorough also lists the minutes that were seen a moment ago and have not yet settled. Azure
+ * bills for each record, and a timer that leaves them until they settle reads them twice, not four times.
  * @returns false when some of the backlog was put off.
  */
-export async function catchUp(session: Session, hasTime: () => boolean): Promise<boolean> {
+export async function catchUp(session: Session, thorough: boolean, hasTime: () => boolean): Promise<boolean> {
   const { journal, service } = session;
   const now = service.now();
+  const settling =
+    thorough || !journal.head ? [] : [{ from: now - SETTLING_LAG, to: Math.min(now, journal.timeline.until) - MINUTE }];
   journal.advanceTo(now);
-  const wanted = [{ from: session.horizon, to: now + CLOCK_SLACK }];
+  const wanted = subtract([{ from: session.horizon, to: now + CLOCK_SLACK }], settling);
   const isPresent = (window: Span): boolean => window.to > floorTo(DAY, now - PRESENT);
   const windows = LISTED_KINDS.flatMap((kind) =>
     subtract(wanted, journal.timeline.listed[kind])

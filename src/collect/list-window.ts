@@ -15,6 +15,8 @@ export interface WindowListener {
   onPage(window: Span, page: RunPage): Promise<void>;
   /** A piece of the window has been listed to its end. `doubt` says why rows may still be missing. */
   onListed(window: Span, doubt?: string): void;
+  /** No two passes over a piece agreed. */
+  onUnsettled?(): void;
 }
 
 type Outcome = "complete" | "too-large" | "restless" | Span[];
@@ -35,7 +37,8 @@ export async function listWindow(
   if (outcome === "too-large") return listener.onListed(window, "an answer is over 256 MB");
   if (outcome !== "restless")
     return each(outcome, 4, (piece) => listWindow(session, kind, piece, listener, quarterings));
-  if (quarterings === MAX_QUARTERINGS) return listener.onListed(window, "no two listings agreed");
+  // What will not hold still stays pending, and is listed again by the next poll.
+  if (quarterings === MAX_QUARTERINGS) return listener.onUnsettled?.();
   return each(cutEvenly(window, window, 4), 1, (piece) => listWindow(session, kind, piece, listener, quarterings + 1));
 }
 

@@ -86,7 +86,7 @@ async function workInRounds(
     const roundEnd = clock.now() + ROUND;
     const hasTime = (): boolean => clock.now() < roundEnd;
     session.fresh.clear();
-    const listed = await catchUp(session, hasTime);
+    const listed = await catchUp(session, options.attended, hasTime);
     if (options.reconcileDays) result.comparisons ??= await reconcile(session, archive, options.reconcileDays);
     // The runs of a backlog are committed before their activities are read, so that the grid can fill.
     if (session.journal.tasks.size > 100 && session.journal.hasNews) await session.journal.commit();

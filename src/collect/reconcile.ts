@@ -56,6 +56,9 @@ async function compare(
       onListed: (_, doubt) => {
         if (doubt) result.complete = false;
       },
+      onUnsettled: () => {
+        result.complete = false;
+      },
     });
   const windows = cutAtMidnights(period);
   let done = 0;

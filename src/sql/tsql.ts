@@ -129,10 +129,11 @@ function synapseSetUp({ database, lakeUrl }: ScriptOptions): Statement[] {
 function grants({ target, readers }: ScriptOptions): Statement[] {
   const absent = (name: string): string =>
     `if not exists (select 1 from sys.database_principals where name = ${T_SQL.text(name)})\n    `;
+  // REFERENCES on the database implies it on its one credential. ScriptDom cannot parse the narrower grant.
   const access =
     target === "fabric"
       ? `grant administer database bulk operations to ${READER_ROLE}`
-      : `-- If readers are refused, also: grant administer database bulk operations to ${READER_ROLE}\ngrant references on database scoped credential::${CREDENTIAL} to ${READER_ROLE}`;
+      : `-- If readers are refused, also: grant administer database bulk operations to ${READER_ROLE}\ngrant references to ${READER_ROLE}`;
   const role = [
     `${absent(READER_ROLE)}create role ${READER_ROLE}`,
     `grant select on schema::dbo to ${READER_ROLE}`,

@@ -7,6 +7,7 @@ import { project, runledger, scratch } from "../support/processes.ts";
 const ID = "/subscriptions/s/resourceGroups/g/providers/Microsoft.DataFactory/factories/f";
 const endpoint = "http://127.0.0.1:1";
 const good = { name: "sales", type: "adf", resourceId: ID, endpoint };
+const expectation = { source: "sales", pipeline: "p", schedule: "0 2 * * *", deadline: "1h" };
 
 test.for<[object, string]>([
   [{ sources: [{ ...good, name: "Sales EU" }] }, 'sources[0].name is "Sales EU". Use 1 to 63 of a-z'],
@@ -25,6 +26,19 @@ test.for<[object, string]>([
   [{ sources: [good, { ...good, name: "again", resourceId: ID.toUpperCase() }] }, 'already the source "sales"'],
   [{ sources: good }, "Use a list"],
   [{ lake: "abfss://lake@example.invalid", sources: [good] }, "without a container"],
+  [{ sources: [good], prices: { DataMovment: {} } }, "DataMovement"],
+  [
+    { sources: [good], prices: { DataMovement: { azure: "0,25" } } },
+    'prices.DataMovement.azure is "0,25". Use a number',
+  ],
+  [{ sources: [good], expectations: [{ ...expectation, schedule: "* * * * *" }] }, "at most every five minutes"],
+  [{ sources: [good], expectations: [{ ...expectation, schedule: "daily" }] }, "cron's five fields"],
+  [
+    { sources: [good], expectations: [{ ...expectation, skip: ["25/12/2026"] }] },
+    'skip[0] is "25/12/2026". Use a day as YYYY-MM-DD',
+  ],
+  [{ sources: [good], expectations: [{ ...expectation, source: "sails" }] }, "Use one of: sales"],
+  [{ sources: [good], expectations: [expectation, expectation] }, 'Give each a "name"'],
   [{}, "There are no sources"],
 ])("a wrong configuration exits 2 and says how to fix it: %j", async ([config, words]) => {
   const { code, stderr, stdout } = await runledger(project(config), "sync");

@@ -48,7 +48,7 @@ test("windows stay within a UTC day; the present goes first, then the oldest; la
   calls.length = 0;
   w.pass(5 * MINUTE);
   await w.collect();
-  expect(calls).toHaveLength(3);
+  expect(calls).toHaveLength(5);
   for (const { body } of calls) expect(Date.parse(body.lastUpdatedAfter)).toBeGreaterThan(T0 - 20 * MINUTE);
 });
 

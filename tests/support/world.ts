@@ -69,6 +69,8 @@ interface WorldOptions extends SimulatorOptions {
   start?: number;
   latencyInMs?: number;
   budget?: number;
+  /** `labels` goes to every source, and the rest into the configuration. */
+  settings?: { labels?: object; prices?: object; expectations?: object[] };
 }
 
 export function world(options: WorldOptions = {}) {
@@ -79,10 +81,12 @@ export function world(options: WorldOptions = {}) {
 
   /** What a new process would start with. */
   const context = (through: Lake = lake) => {
-    const sources = simulator.factories.map((factory) =>
-      sourceConfig(simulator, factory, "http://127.0.0.1:1", options.budget),
-    );
-    return openContext(parseConfig(JSON.stringify({ sources }), "test"), {
+    const { labels, ...settings } = options.settings ?? {};
+    const sources = simulator.factories.map((factory) => ({
+      ...sourceConfig(simulator, factory, "http://127.0.0.1:1", options.budget),
+      labels,
+    }));
+    return openContext(parseConfig(JSON.stringify({ ...settings, sources }), "test"), {
       lake: through,
       clock,
       credential: NO_CREDENTIAL,
