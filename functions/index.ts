@@ -8,6 +8,7 @@ const SCHEDULES: Record<keyof typeof TIMERS, string> = {
   publish: "0 25,55 * * * *",
   reconcile: "0 2 3 * * *",
   receipt: "0 12 0 * * *",
+  verify: "0 42 1 * * 0",
 };
 
 for (const name of Object.keys(SCHEDULES) as (keyof typeof TIMERS)[]) {

@@ -6,6 +6,8 @@ import { DEFAULT_QUERIES_PER_MINUTE } from "../services/budget.ts";
 import { expectationSchema, labelsSchema, pricesSchema } from "./config-settings.ts";
 import { sqlSchema } from "./config-sql.ts";
 
+export const RESOURCE_MANAGER = "https://management.azure.com";
+
 const FACTORY_ID =
   /^\/subscriptions\/[\w-]+\/resourceGroups\/[^/?#\\]+\/providers\/Microsoft\.DataFactory\/factories\/[\w-]+$/i;
 const FACTORY_ID_FIX =
@@ -46,7 +48,7 @@ const factorySource = z.strictObject({
     .string(FACTORY_ID_FIX)
     .transform((text) => text.trim().replace(/^\/?(.*?)\/?$/, "/$1"))
     .refine((text) => FACTORY_ID.test(text), FACTORY_ID_FIX),
-  endpoint: endpoint("https://management.azure.com").default("https://management.azure.com"),
+  endpoint: endpoint(RESOURCE_MANAGER).default(RESOURCE_MANAGER),
 });
 
 const synapseSource = z.strictObject({

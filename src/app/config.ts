@@ -9,7 +9,7 @@ import { Masker } from "../schema/masking.ts";
 import type { Prices, SourceSettings } from "../schema/settings.ts";
 import { type Config, configSchema, KNOWN_KEYS, type SourceConfig } from "./config-schema.ts";
 
-const CONFIG_FILE = "runledger.json";
+export const CONFIG_FILE = "runledger.json";
 
 export interface ConfigOptions {
   config?: string;
@@ -51,7 +51,7 @@ export function parseConfig(text: string, name: string): Config {
 }
 
 /** What a source's name is bound to in the archive. Azure compares resource ids and hosts without case. */
-export function originOf(source: SourceConfig): Origin {
+export function originOf(source: { type: "adf"; resourceId: string } | { type: "synapse"; endpoint: string }): Origin {
   return { type: source.type, id: (source.type === "adf" ? source.resourceId : source.endpoint).toLowerCase() };
 }
 

@@ -2,8 +2,14 @@ import { RunledgerError } from "../base/errors.ts";
 import { Catalog } from "../sql/catalog.ts";
 import { Engine, type Parameters, type ResultRow, type ResultSet } from "../sql/duckdb.ts";
 import { type Dialect, duckDbDialect } from "../sql/macros.ts";
+import { localTableFiles, type Part, type TableFile } from "../sql/table-files.ts";
 import { DuckDbViews } from "../sql/views.ts";
 import { type Context, noArchive } from "./context.ts";
+
+export interface ReaderOptions {
+  mayBeEmpty?: boolean;
+  part?: Omit<Part, "folder">;
+}
 
 /** SQL over the views. It needs access to tables/ only, so analysts can use it. */
 export class Reader {
@@ -14,14 +20,21 @@ export class Reader {
   private constructor(
     private readonly context: Context,
     readonly catalog: Catalog,
+    part: ReaderOptions["part"],
   ) {
     this.dialect = duckDbDialect(context.clock.now());
-    this.views = new DuckDbViews(this.engine, context.lake, catalog, this.dialect);
+    const filesOf = async (table: string): Promise<TableFile[]> =>
+      localTableFiles(context.lake, table, part && { ...part, folder: await this.engine.scratch() });
+    this.views = new DuckDbViews(this.engine, filesOf, catalog, this.dialect);
   }
 
   /** @throws LAKE when the lake has no tables. */
-  static async use<T>(context: Context, work: (reader: Reader) => Promise<T>, { mayBeEmpty = false } = {}): Promise<T> {
-    const reader = new Reader(context, await Catalog.load(context.config.views));
+  static async use<T>(
+    context: Context,
+    work: (reader: Reader) => Promise<T>,
+    { mayBeEmpty, part }: ReaderOptions = {},
+  ): Promise<T> {
+    const reader = new Reader(context, await Catalog.load(context.config.views), part);
     if (!mayBeEmpty && (await reader.sources()).length === 0) {
       if ((await context.archive.sources()).length === 0) throw noArchive(context);
       throw new RunledgerError("LAKE", `The archive in ${context.lake.location} has no tables yet.`, {

@@ -36,7 +36,7 @@ export function connectSources({ config, clock, credential }: Context, options: 
   });
 }
 
-function subscriptionOf(source: SourceConfig): string | undefined {
+export function subscriptionOf(source: SourceConfig): string | undefined {
   return source.type === "adf" ? source.resourceId.split("/")[2]?.toLowerCase() : undefined;
 }
 

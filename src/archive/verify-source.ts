@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { pMapIterable } from "p-map";
+import { type Deadline, OutOfTime } from "../base/deadline.ts";
 import type { OnProgress } from "../base/progress.ts";
 import type { Span } from "../base/spans.ts";
 import type { Entry, Store } from "../lake/store.ts";
@@ -39,13 +40,14 @@ export interface SourceCheck {
   period: Span | undefined;
   /** Gets the path of each listed file that sources share. */
   sharedFiles: Set<string>;
+  deadline?: Deadline;
   onProgress?: OnProgress;
 }
 
 /** Checks one source's chain and files, and reports every fault. */
 export async function verifySource(
   archive: Archive,
-  { source, rawFolders, period, sharedFiles, onProgress }: SourceCheck,
+  { source, rawFolders, period, sharedFiles, deadline, onProgress }: SourceCheck,
 ): Promise<SourceReport> {
   // Raw files are listed before the ledger. A collector at work can then only add commits, which is harmless.
   const raw = (await Promise.all(rawFolders.map((folder) => archive.store.list(folder)))).flat();
@@ -77,6 +79,7 @@ export async function verifySource(
       sequences.filter((sequence) => sequence >= first),
     );
     for await (const step of steps) {
+      if (deadline?.passed) throw new OutOfTime();
       if (step.type !== "commit") {
         remarkOn(step, report);
         continue;

@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import type { Deadline } from "../base/deadline.ts";
 import type { OnProgress } from "../base/progress.ts";
 import type { Span } from "../base/spans.ts";
 import type { Store } from "../lake/store.ts";
@@ -13,6 +14,8 @@ export interface VerifyOptions {
   /** Checks only the files of these days, and the chain from before them to its end. */
   period?: Span;
   receipt?: ReceiptLine[];
+  /** Past it, verifying throws OutOfTime. */
+  deadline?: Deadline;
   onProgress?: OnProgress;
 }
 
@@ -28,7 +31,7 @@ export interface VerifyReport {
 
 export async function verify(
   archive: Archive,
-  { sources: only, period, receipt, onProgress }: VerifyOptions = {},
+  { sources: only, period, receipt, deadline, onProgress }: VerifyOptions = {},
 ): Promise<VerifyReport> {
   const layout = await survey(archive.store);
   const isWanted = (source: string): boolean => !only || only.includes(source);
@@ -36,7 +39,7 @@ export async function verify(
   const checks = [...layout.rawFolders].filter(([source]) => isWanted(source)).sort();
   const reports = await pMap(
     checks,
-    ([source, rawFolders]) => verifySource(archive, { source, rawFolders, period, sharedFiles, onProgress }),
+    ([source, rawFolders]) => verifySource(archive, { source, rawFolders, period, sharedFiles, deadline, onProgress }),
     {
       concurrency: 2,
     },

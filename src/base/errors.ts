@@ -1,3 +1,5 @@
+import type { Blocker } from "./blocker.ts";
+
 /** Every expected failure, with the exit code that it gives on the command line. */
 const EXIT_CODES = {
   USAGE: 2,
@@ -15,6 +17,7 @@ export type ErrorCode = keyof typeof EXIT_CODES;
 export interface RunledgerErrorOptions {
   /** What the user can do about it. */
   hint?: string;
+  blocker?: Blocker;
   cause?: unknown;
 }
 
@@ -22,12 +25,14 @@ export interface RunledgerErrorOptions {
 export class RunledgerError extends Error {
   readonly code: ErrorCode;
   readonly hint: string | undefined;
+  readonly blocker: Blocker | undefined;
 
   constructor(code: ErrorCode, message: string, options: RunledgerErrorOptions = {}) {
     super(message, { cause: options.cause });
     this.name = "RunledgerError";
     this.code = code;
     this.hint = options.hint;
+    this.blocker = options.blocker;
   }
 
   get exitCode(): number {

@@ -7,6 +7,7 @@ import {
   type ContainerClient,
   type StorageSharedKeyCredential,
 } from "@azure/storage-blob";
+import { type Blocker, blockerOfSilence } from "../base/blocker.ts";
 import { codeOf, messageOf, RunledgerError } from "../base/errors.ts";
 import { isLoopback } from "../base/loopback.ts";
 import { SECOND } from "../base/time.ts";
@@ -164,12 +165,28 @@ class AzureStore implements MutableStore {
 
   private failure(verb: string, path: string, cause: unknown): RunledgerError {
     const reason = (messageOf(cause).split("\n")[0] || codeOf(cause) || "no answer").replace(/\?\S+|\.$/g, "");
-    const role = verb === "read" || verb === "list" ? "Reader" : "Contributor";
-    const refused = `The caller needs the role Storage Blob Data ${role} there, and the account's firewall must admit it.`;
-    const unreached = "Check the lake's URL, the network, and that you are signed in (az login).";
-    const hint = statusOf(cause) === undefined ? unreached : statusOf(cause) === 403 ? refused : undefined;
-    return new RunledgerError("LAKE", `Could not ${verb} ${this.location}/${path}: ${reason}.`, { cause, hint });
+    const blocker = blockerOf(cause);
+    const hints: Partial<Record<Blocker, string>> = {
+      role: `The caller needs the role Storage Blob Data ${verb === "read" || verb === "list" ? "Reader" : "Contributor"} there.`,
+      firewall: "The account's firewall does not admit this address.",
+      "sign-in": 'Sign in to the tenant that owns it: "az login".',
+    };
+    const hint = blocker && (hints[blocker] ?? "Check the lake's URL and the network.");
+    return new RunledgerError("LAKE", `Could not ${verb} ${this.location}/${path}: ${reason}.`, {
+      cause,
+      blocker,
+      hint,
+    });
   }
+}
+
+/** Storage answers 403 for a missing role and for its firewall alike, with different codes. */
+function blockerOf(cause: unknown): Blocker | undefined {
+  const status = statusOf(cause);
+  if (status === undefined) return blockerOfSilence(cause);
+  if (status === 401 || codeOf(cause) === "AuthenticationFailed") return "sign-in";
+  if (status === 403) return codeOf(cause) === "AuthorizationFailure" ? "firewall" : "role";
+  return undefined;
 }
 
 function statusOf(error: unknown): number | undefined {

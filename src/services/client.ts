@@ -86,7 +86,7 @@ export class Client {
       const receivedAt = this.clock.now();
       if (Number(response.header("content-length")) > MAX_BODY_BYTES) throw new BodyTooLarge();
       const body = await reader.read(response.body, () => watchdog.restart());
-      if (response.status !== 200) throw this.refused(response, errorCodeOf(body), purpose, throttles);
+      if (response.status >= 300) throw this.refused(response, errorCodeOf(body), purpose, throttles);
       const value = parse(body);
       const serviceTime = Date.parse(response.header("date") ?? "");
       if (!Number.isNaN(serviceTime)) this.clockOffset = serviceTime - receivedAt;

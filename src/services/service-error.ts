@@ -1,3 +1,4 @@
+import { type Blocker, blockerOfSilence } from "../base/blocker.ts";
 import { codeOf, messageOf, RunledgerError, type RunledgerErrorOptions } from "../base/errors.ts";
 import { asObject, asText } from "../wire/fields.ts";
 
@@ -13,12 +14,16 @@ export type Trouble =
   | "too-large";
 
 export class ServiceError extends RunledgerError {
+  /** The HTTP status, where there was an answer. */
+  readonly status: number | undefined;
+
   constructor(
     readonly trouble: Trouble,
     message: string,
-    options?: RunledgerErrorOptions,
+    options?: RunledgerErrorOptions & { status?: number },
   ) {
     super("SERVICE", message, options);
+    this.status = options?.status;
   }
 
   /** Whether the service refused just this request, so that others may well succeed. */
@@ -52,36 +57,37 @@ export function errorCodeOf(body: Buffer): string {
 
 export function refusal({ doing, needs, ifNotFound }: Purpose, status: number, code: string): ServiceError {
   const message = `Could not ${doing}: the service answered ${`${status} ${code}`.trim()}.`;
-  if (code.startsWith("ClientIpAddressNot")) {
-    return new ServiceError("denied", message, {
-      hint: "The workspace's firewall does not admit this address: add a rule for it.",
-    });
-  }
-  if (status === 401) {
-    return new ServiceError("denied", message, {
-      hint: "Sign in to the tenant that owns it: az login --tenant TENANT.",
-    });
-  }
-  if (status === 403) return new ServiceError("denied", message, { hint: needs });
-  if (status === 404) return new ServiceError("not-found", message, { hint: ifNotFound });
-  if (status === 429)
-    return new ServiceError("throttled", message, { hint: 'If this keeps happening, lower "queriesPerMinute".' });
-  return new ServiceError(status >= 500 || status === 408 ? "transient" : "rejected", message);
+  const error = (trouble: Trouble, blocker?: Blocker, hint?: string): ServiceError =>
+    new ServiceError(trouble, message, { status, blocker, hint });
+  if (/^ClientIpAddressNot|^PublicNetworkAccess/.test(code))
+    return error("denied", "firewall", "The workspace's firewall does not admit this address: add a rule for it.");
+  if (status === 401)
+    return error("denied", "sign-in", "Sign in to the tenant that owns it: az login --tenant TENANT.");
+  if (status === 403) return error("denied", "role", needs);
+  if (status === 404) return error("not-found", ifNotFound ? "missing" : undefined, ifNotFound);
+  if (status === 429) return error("throttled", undefined, 'If this keeps happening, lower "queriesPerMinute".');
+  return error(status >= 500 || status === 408 ? "transient" : "rejected");
 }
-
-const SIGN_IN_ERRORS = /^(Aggregate)?Authentication(Required)?Error$|^CredentialUnavailableError$/;
 
 /** Explains an error from the network or from the credential. */
 export function noAnswer({ doing }: Purpose, host: string, cause: unknown): ServiceError {
-  if (cause instanceof Error && SIGN_IN_ERRORS.test(cause.name)) {
+  const blocker = blockerOfSilence(cause);
+  if (blocker === "sign-in") {
+    const hint = 'Run "az login" or, in Azure, give the app a managed identity and set AZURE_CLIENT_ID.';
     return new ServiceError("denied", `Could not ${doing}: found no Azure sign-in that works.`, {
       cause,
-      hint: 'Run "az login" or, in Azure, give the app a managed identity and set AZURE_CLIENT_ID.',
+      blocker,
+      hint,
     });
   }
-  return new ServiceError(
-    "transient",
-    `Could not ${doing}: no answer from ${host} (${codeOf(cause) ?? messageOf(cause)}).`,
-    { cause },
-  );
+  const what =
+    blocker === "dns"
+      ? `the name ${host} does not resolve`
+      : blocker === "certificate"
+        ? `the certificate of ${host} is not trusted`
+        : `no answer from ${host}`;
+  return new ServiceError("transient", `Could not ${doing}: ${what} (${codeOf(cause) ?? messageOf(cause)}).`, {
+    cause,
+    blocker,
+  });
 }

@@ -12,7 +12,7 @@ import type { TokenCredential } from "@azure/identity";
 import { isLoopback } from "../base/loopback.ts";
 
 export interface HttpRequest {
-  method: "GET" | "POST";
+  method: "GET" | "POST" | "PUT" | "DELETE";
   url: string;
   json?: object;
 }

@@ -1,8 +1,9 @@
 import { type Clock, systemClock } from "../base/clock.ts";
-import { type Answer, flatError, json, type SimulatedRequest, wrappedError } from "./answers.ts";
+import { type Answer, flatError, type SimulatedRequest, wrappedError } from "./answers.ts";
 import { type Behaviour, USUAL } from "./behaviour.ts";
 import { Factory, type FactoryOptions, type Query } from "./factory.ts";
 import { FAULTS, type Fault } from "./faults.ts";
+import { Management } from "./management.ts";
 import { BadRequest, pageOf, type QueryBody } from "./paging.ts";
 import { serialize, type Viewpoint } from "./records.ts";
 import { Throttle } from "./throttle.ts";
@@ -31,6 +32,7 @@ export interface Call {
 /** Data Factory and Synapse, as far as run history goes. It shares no code with the collector that it tests. */
 export class Simulator {
   readonly factories: Factory[] = [];
+  readonly management: Management = new Management();
   readonly behaviour: Behaviour;
   /** `records` is what Azure would bill for. */
   readonly counts = { requests: 0, throttled: 0, records: 0 };
@@ -75,8 +77,8 @@ export class Simulator {
 
   private route(request: SimulatedRequest): Answer {
     const url = new URL(request.url, "http://localhost");
-    const listing = /^\/subscriptions\/([^/]+)\/providers\/Microsoft\.DataFactory\/factories$/i.exec(url.pathname);
-    if (listing) return this.listFactories(listing[1]);
+    const managed = this.management.answer(request, this.factories);
+    if (managed) return managed;
     const path = url.pathname.toLowerCase();
     const prefixOf = ({ type, name, resourceId }: Factory): string =>
       `${type === "adf" ? resourceId : `/workspaces/${name}`}/`.toLowerCase();
@@ -151,20 +153,6 @@ export class Simulator {
     }[query];
     const page = pageOf(match?.call(factory, bounds, view) ?? factory.matchActivities(runId, bounds, view), body, view);
     return ok(page, page.value.length);
-  }
-
-  private listFactories(subscription: string | undefined): Answer {
-    const factories = this.factories.filter(
-      (factory) => factory.type === "adf" && factory.subscription === subscription,
-    );
-    return json(200, {
-      value: factories.map(({ name, resourceId }) => ({
-        id: resourceId,
-        name,
-        location: "westeurope",
-        properties: {},
-      })),
-    });
   }
 }
 

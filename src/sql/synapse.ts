@@ -140,7 +140,7 @@ export function explained(cause: unknown, doing: string): RunledgerError {
   if ((cause as { number?: number }).number === 13807) {
     const hint =
       'The workspace\'s managed identity needs Storage Blob Data Reader on the tables container. If it has that, run "runledger sql deploy" again.';
-    return new RunledgerError("SERVICE", message, { cause, hint });
+    return new RunledgerError("SERVICE", message, { cause, hint, blocker: "role" });
   }
   if (codeOf(cause) === "EREQUEST") return new RunledgerError("USAGE", message, { cause });
   const login = 'Sign in with "az login", as a Synapse SQL Administrator or a member of runledger_reader.';

@@ -6,7 +6,8 @@ import { each } from "../base/each.ts";
 import { RunledgerError } from "../base/errors.ts";
 import { fingerprint } from "../base/hash.ts";
 import type { Lake } from "../lake/store.ts";
-import { parseTableFilePath } from "../schema/tables.ts";
+import { coverage } from "../schema/coverage-table.ts";
+import { parseTableFilePath, TIMELESS } from "../schema/tables.ts";
 
 export interface TableFile {
   source: string;
@@ -14,16 +15,28 @@ export interface TableFile {
   localPath: string;
 }
 
+/** One source's files from a month on, fetched into a folder of the caller's. */
+export interface Part {
+  source: string;
+  fromMonth: string;
+  folder: string;
+}
+
 /** A table's files on this machine. Those of a lake in Azure are copied into a cache when they have changed. */
 export async function localTableFiles(
   { tables, location }: Pick<Lake, "tables" | "location">,
   table: string,
+  part?: Part,
 ): Promise<TableFile[]> {
-  const cache = join(cacheFolder(), fingerprint(location), table);
+  const cache = join(part?.folder ?? cacheFolder(), fingerprint(location), table);
+  // Coverage is filed under its first day, and settings under none.
+  const isWanted = ({ source, month }: { source: string; month: string }): boolean =>
+    !part ||
+    (source === part.source && (month >= part.fromMonth || table === coverage.name || TIMELESS.startsWith(month)));
   const files = (await tables.list(table)).flatMap(({ path, version, size }) => {
     const name = `${fingerprint(`${path} ${version} ${size}`)}.parquet`;
     const place = parseTableFilePath(path);
-    return place
+    return place && isWanted(place)
       ? { ...place, path, name, localPath: tables.localFolder ? join(tables.localFolder, path) : join(cache, name) }
       : [];
   });

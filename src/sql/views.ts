@@ -1,10 +1,9 @@
 import { RunledgerError } from "../base/errors.ts";
-import type { Lake } from "../lake/store.ts";
 import type { Table } from "../schema/table.ts";
 import type { Catalog, View } from "./catalog.ts";
 import { type Engine, globLiteral } from "./duckdb.ts";
 import { type Dialect, expand } from "./macros.ts";
-import { localTableFiles, type TableFile } from "./table-files.ts";
+import type { TableFile } from "./table-files.ts";
 import { emptySelect } from "./types.ts";
 
 /** Creates views in DuckDB when a query first names them, so that a command pays only for the tables that it reads. */
@@ -13,7 +12,7 @@ export class DuckDbViews {
 
   constructor(
     private readonly engine: Engine,
-    private readonly lake: Pick<Lake, "tables" | "location">,
+    private readonly filesOf: (table: string) => Promise<TableFile[]>,
     private readonly catalog: Catalog,
     private readonly dialect: Dialect,
   ) {}
@@ -30,7 +29,7 @@ export class DuckDbViews {
   }
 
   private async createBase(name: string, table: Table): Promise<void> {
-    const select = baseSelect(table, await localTableFiles(this.lake, table.name));
+    const select = baseSelect(table, await this.filesOf(table.name));
     await this.engine.rows(`create view ${name} as ${select}`).catch((cause) => {
       if (cause.hint) throw cause;
       const message = `Could not read the table ${table.name}: ${cause.message.split("\n")[0]}.`;

@@ -18,7 +18,7 @@ export function start(command: string, args: string[], { env, cwd }: { env?: obj
   const NODE_OPTIONS = `--import=${pathToFileURL(packagePath("tests/support/loopback-only.mjs"))}`;
   const child = spawn(command, args, {
     cwd,
-    env: { ...process.env, COLUMNS: "", NODE_OPTIONS, ...env },
+    env: { ...process.env, COLUMNS: undefined, NODE_OPTIONS, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const done = Promise.all([buffer(child.stdout), buffer(child.stderr), once(child, "close")]).then(

@@ -1,0 +1,12 @@
+/** What stands between runledger and something that it calls. Each has its own remedy. */
+export type Blocker = "dns" | "network" | "certificate" | "sign-in" | "firewall" | "role" | "missing";
+
+const SIGN_IN_ERRORS = /^(Aggregate)?Authentication(Required)?Error$|^CredentialUnavailableError$/;
+
+/** For a call that got no answer at all. */
+export function blockerOfSilence(cause: unknown): Blocker {
+  const { name = "", code = "" } = (cause ?? {}) as { name?: string; code?: string };
+  if (SIGN_IN_ERRORS.test(name)) return "sign-in";
+  if (code === "ENOTFOUND" || code === "EAI_AGAIN") return "dns";
+  return /CERT|UNABLE_TO_VERIFY/.test(code) ? "certificate" : "network";
+}

@@ -1,0 +1,66 @@
+import { existsSync } from "node:fs";
+import { type Checkup, checkup } from "../../app/checkup.ts";
+import { CONFIG_FILE } from "../../app/config.ts";
+import { deploymentFile, parseDeployment } from "../../app/deployment.ts";
+import { grantsScript } from "../../app/grants.ts";
+import { GUID } from "../../app/init.ts";
+import { RunledgerError } from "../../base/errors.ts";
+import { readTextFile } from "../../base/text-file.ts";
+import { type Command, type CommonOptions, open } from "../shared.ts";
+import { plain, print, printJson, printLines, styled } from "../terminal.ts";
+
+export const doctor: Command<{ grants?: boolean; principal?: string }> = async (options) => {
+  if (options.grants) return printGrants(options, options.principal);
+  if (options.principal)
+    throw new RunledgerError("USAGE", "--principal goes with --grants: the checks run as whoever is signed in.");
+  const result = await checkup(await open(options), options.source);
+  await (options.json ? printJson(result) : printLines(...describe(result)));
+  return result.ok ? 0 : 1;
+};
+
+async function printGrants(options: CommonOptions, principal: string | undefined): Promise<number> {
+  const file = deploymentFile(options.config ?? CONFIG_FILE);
+  const deployment =
+    principal === undefined && existsSync(file)
+      ? parseDeployment(await readTextFile(file, "the deployment"), file)
+      : undefined;
+  const id = principal ?? deployment?.principalId ?? "";
+  if (!GUID.test(id)) {
+    throw new RunledgerError(
+      "USAGE",
+      principal ? `--principal is "${principal}", which is no object id.` : "There is no deployment to grant roles to.",
+      {
+        hint: 'Run "runledger setup" after deploying, or name a user, group or identity with --principal OBJECT_ID.',
+      },
+    );
+  }
+  await print(grantsScript((await open(options)).config, id, deployment));
+  return 0;
+}
+
+function describe({ ok, checks, unlisted, notes }: Checkup): string[] {
+  const subjects = [...new Set(checks.map(({ subject }) => subject))].flatMap((subject) => {
+    const own = checks.filter((check) => check.subject === subject);
+    const failed = own.filter((check) => !check.ok);
+    if (failed.length === 0) return `${styled("green", "ok  ")} ${subject}: ${own.map(({ call }) => call).join(", ")}`;
+    const fixes = [...new Set(failed.flatMap(({ fix }) => fix ?? []))];
+    return [
+      ...failed.map(
+        ({ blocker, problem }) =>
+          `${styled("red", "FAIL")} ${subject}${blocker ? ` (${blocker})` : ""}: ${plain(problem ?? "")}`,
+      ),
+      ...fixes.map((fix) => `     Fix: ${plain(fix)}`),
+    ];
+  });
+  return [
+    ...subjects,
+    ...unlisted.map(
+      ({ name, type }) =>
+        `${styled("yellow", "note")} The ${type === "adf" ? "factory" : "workspace"} ${plain(name)} is not listed, so its history is not kept. "runledger init" adds it.`,
+    ),
+    ...notes.map((note) => `${styled("yellow", "note")} ${plain(note)}`),
+    ok
+      ? "Every call works for you. A deployed app has its own identity, and logs these checks when a source fails."
+      : "Some calls fail.",
+  ];
+}

@@ -1,0 +1,30 @@
+import { existsSync } from "node:fs";
+import { relative } from "node:path";
+import { CONFIG_FILE, parseConfig } from "../../app/config.ts";
+import { openContext } from "../../app/context.ts";
+import { init as initialise } from "../../app/init.ts";
+import { count } from "../../base/words.ts";
+import { type Command, open, tellProblems } from "../shared.ts";
+import { plain, printJson, printLines } from "../terminal.ts";
+
+export const init: Command<{ subscription: string[]; endpoint?: string }> = async (options) => {
+  const file = options.config ?? CONFIG_FILE;
+  const context = await (existsSync(file) ? open(options) : openContext(parseConfig("{}", file)));
+  const { added, outcomes, parametersFile } = await initialise(context, file, options.subscription, options.endpoint);
+  if (options.json) await printJson({ added, parametersFile });
+  else {
+    await printLines(
+      ...added.map((source) => plain(`${source.name}: ${source.type === "adf" ? source.resourceId : source.endpoint}`)),
+      added.length > 0
+        ? `Added ${count(added.length, "source")} to ${file}. A source keeps its name once it is in an archive, so rename or remove any now.`
+        : "Found nothing to add.",
+      ...(parametersFile
+        ? [
+            `Wrote ${relative(".", parametersFile)}.`,
+            'Next: "azd up" to deploy, or "runledger doctor" and "runledger sync" to collect on this machine.',
+          ]
+        : []),
+    );
+  }
+  return tellProblems(outcomes);
+};
