@@ -1,14 +1,17 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { unzipSync } from "fflate";
 import { packagePath } from "../src/base/package-file.ts";
 import { DAY, HOUR, MINUTE } from "../src/base/time.ts";
 import { memoryLake } from "../src/lake/memory.ts";
 import { estate, steadyLoad } from "../src/simulator/estate.ts";
 import { startOf } from "../src/simulator/model.ts";
 import { startAzurite } from "../tests/support/azurite.ts";
-import { CLI, project, runledger, start } from "../tests/support/processes.ts";
+import { CLI, project, runledger, scratch, start } from "../tests/support/processes.ts";
 import { sdkClient } from "../tests/support/sdk.ts";
 import { T0, world } from "../tests/support/world.ts";
-import { median, report, SEED, s, timed, timedCli, withSimulator } from "./measure.ts";
+import { median, medianOf, report, SEED, s, timed, timedCli, withSimulator } from "./measure.ts";
 
 const AZURE = { latencyInMs: 250, queriesPerMinute: 1000 };
 const backlog = (runs: number, seed: number | string = SEED) =>
@@ -131,4 +134,17 @@ export async function idleTick() {
     const seconds = median([await tick(), await tick(), await tick()]);
     report("a timer tick with nothing new, 30 sources, Azurite, cold start included", s(seconds), seconds < 3);
   }).finally(() => azurite.stop());
+}
+
+export async function appStart() {
+  await timed(process.execPath, [packagePath("scripts/package.mjs")], { env: { NODE_OPTIONS: "" } });
+  const folder = scratch();
+  for (const [path, bytes] of Object.entries(unzipSync(readFileSync(packagePath("build/runledger.zip"))))) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), bytes, { mode: 0o444 });
+  }
+  const { seconds } = await medianOf(5, () =>
+    timed(process.execPath, [packagePath("tests/support/functions-host.mjs"), folder]),
+  );
+  report("the unpacked zip starts and registers its timers", s(seconds), seconds < 2);
 }

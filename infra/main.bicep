@@ -80,6 +80,9 @@ param network {
 @allowed([2048, 4096])
 param instanceMemoryMB int = 2048
 
+@description('It follows the cloud that is deployed to.')
+param storageSuffix string = environment().suffixes.storage
+
 var token = uniqueString(subscription().id, resourceGroupName)
 var allTags = union(tags, { 'azd-env-name': environmentName })
 var groupId = '${subscription().id}/resourceGroups/${resourceGroupName}'
@@ -100,10 +103,10 @@ var identityId = empty(existingIdentityId)
   : existingIdentityId
 var insightsId = '${groupId}/providers/Microsoft.Insights/components/runledger-${token}'
 var lakeParts = split(lakeId, '/')
-var lakeUrl = 'https://${lakeParts[8]}.dfs.${environment().suffixes.storage}'
+var lakeUrl = 'https://${lakeParts[8]}.dfs.${storageSuffix}'
 var receipts = empty(receiptsAccountId)
   ? {}
-  : { receipts: 'https://${last(split(receiptsAccountId, '/'))}.blob.${environment().suffixes.storage}' }
+  : { receipts: 'https://${last(split(receiptsAccountId, '/'))}.blob.${storageSuffix}' }
 
 resource group 'Microsoft.Resources/resourceGroups@2024-03-01' = {
   name: resourceGroupName
@@ -274,14 +277,15 @@ module functionApp 'modules/function-app.bicep' = {
     tags: allTags
     identityId: identityId
     clientId: identity.outputs.clientId
+    storageSuffix: storageSuffix
     hostAccountName: last(split(hostId, '/'))
     insightsConnectionString: monitoring.outputs.connectionString
     subnetId: network.?appSubnetId
     instanceMemoryMB: instanceMemoryMB
-    // "views" is a folder on someone's machine, and only the command line uses "sql".
+    // "views" and "sql" are for the command line. The lake and the receipts' account are those that the app has roles on.
     config: union(
       toObject(
-        filter(items(config), item => !contains(['views', 'sql'], item.key)),
+        filter(items(config), item => !contains(['views', 'sql', 'receipts'], item.key)),
         item => item.key,
         item => item.value
       ),

@@ -4,13 +4,12 @@ param tags object
 param identityId string
 param clientId string
 param hostAccountName string
+param storageSuffix string
 param insightsConnectionString string
 param subnetId string?
 param instanceMemoryMB int
 param config object
 param pipelineAlerts string[]
-
-var storageSuffix = environment().suffixes.storage
 
 var settings = {
   // For the Functions host

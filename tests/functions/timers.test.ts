@@ -62,6 +62,9 @@ test("the timers archive from the simulator into Azurite, past a source that fai
     ["information", "sales"],
     ["information", "dw"],
     ["error", "closed"],
+    // What doctor found
+    ["information", "lake"],
+    ["error", "closed"],
   ]);
   expect(JSON.parse(invocations[2].logs[0].message).comparisons[0].listed).toBeGreaterThan(0);
   expect(JSON.stringify(invocations)).not.toContain(PLANTED_SECRET);

@@ -1,0 +1,46 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadConfig } from "../../src/app/config.ts";
+import { liveSimulator } from "../support/live.ts";
+import { runledger, scratch } from "../support/processes.ts";
+
+const [A, B] = ["a", "b"].map((letter) => `${letter.repeat(8)}-0000-0000-0000-000000000000`) as [string, string];
+
+test("init finds every page of factories and workspaces, names them, and later adds only what is new", async () => {
+  const { simulator, url } = await liveSimulator();
+  // A next link on another port must not be followed there.
+  simulator.management.nextLinkOrigin = "http://127.0.0.1:1";
+  for (const name of ["Sales-EU", "finance", "aux"]) simulator.addFactory({ type: "adf", name, subscription: A });
+  for (const name of ["finance", "dw", "dw2"]) simulator.addFactory({ type: "synapse", name, subscription: B });
+  const folder = scratch();
+  const [file, parameters] = [join(folder, "runledger.json"), join(folder, "infra/main.bicepparam")];
+  const init = () => runledger(folder, "init", "--endpoint", url, "--subscription", A, B.toUpperCase());
+  const names = async () => (await loadConfig({ config: file })).sources.map(({ name }) => name);
+
+  expect(await init()).toMatchObject({ code: 0, stdout: expect.stringContaining("Added 6 sources") });
+  expect(await names()).toEqual(["sales-eu", "finance", "aux-adf", "finance-synapse", "dw", "dw2"]);
+  expect(readFileSync(parameters, "utf8")).toContain("loadJsonContent('../runledger.json')");
+  expect((await runledger(folder, "doctor")).code).toBe(0);
+
+  writeFileSync(file, `// Mine\n${readFileSync(file, "utf8").replace('"sales-eu"', '"renamed"')}`);
+  writeFileSync(parameters, "mine");
+  simulator.addFactory({ type: "adf", name: "new", subscription: A });
+  expect((await runledger(folder, "doctor")).stdout).toContain("The factory new is not listed");
+  await init();
+  expect(await names()).toEqual(["renamed", "finance", "aux-adf", "finance-synapse", "dw", "dw2", "new"]);
+  expect([readFileSync(file, "utf8").slice(0, 7), readFileSync(parameters, "utf8")]).toEqual(["// Mine", "mine"]);
+});
+
+test("a subscription that refuses leaves the others listed, and a name is no id", async () => {
+  const { simulator, url } = await liveSimulator();
+  simulator.addFactory({ type: "adf", name: "sales", subscription: A });
+  simulator.management.hidden.add(B);
+  const init = (...ids: string[]) => runledger(scratch(), "init", "--endpoint", url, "--subscription", ...ids);
+  expect(await init(A, B)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("Added 1 source"),
+    stderr: expect.stringContaining("needs the Reader role on the subscription"),
+  });
+  expect(await init("Production")).toMatchObject({ code: 2, stderr: expect.stringContaining("az account list") });
+});
