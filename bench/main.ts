@@ -5,10 +5,17 @@ import { join } from "node:path";
 import * as archive from "./archive.ts";
 import * as collecting from "./collecting.ts";
 import * as hardship from "./hardship.ts";
+import * as logs from "./logs.ts";
 import { SEED } from "./measure.ts";
 import * as querying from "./querying.ts";
 
-const BENCHMARKS: Record<string, () => Promise<void>> = { ...collecting, ...hardship, ...archive, ...querying };
+const BENCHMARKS: Record<string, () => Promise<void>> = {
+  ...collecting,
+  ...hardship,
+  ...archive,
+  ...querying,
+  ...logs,
+};
 
 const names = process.argv.slice(2);
 const unknown = names.find((name) => !(name in BENCHMARKS));

@@ -60,3 +60,7 @@ export async function withSimulator(
     simulator.factories.map((factory) => sourceConfig(simulator, factory, server.url, queriesPerMinute));
   await work({ simulator, url: server.url, sources }).finally(() => server.close());
 }
+
+/** One statement on a plain DuckDB, as a whole process. */
+export const duckdb = (cwd: string, sql: string) =>
+  timed(process.execPath, [PEAK_MEMORY, packagePath("bench/duckdb-baseline.mjs"), sql], { cwd });

@@ -5,7 +5,7 @@ import { DAY, floorTo } from "../src/base/time.ts";
 import { shippedQueries } from "../src/sql/catalog.ts";
 import { CLI, scratch } from "../tests/support/processes.ts";
 import { fabricate } from "./fabricate.ts";
-import { medianOf, PEAK_MEMORY, report, s, timed, timedCli } from "./measure.ts";
+import { duckdb, medianOf, PEAK_MEMORY, report, s, timed, timedCli } from "./measure.ts";
 
 const CONFIG = {
   sources: [{ name: "big", type: "synapse", endpoint: "http://127.0.0.1:1", labels: { team: "data" } }],
@@ -17,9 +17,6 @@ const CONFIG = {
     deadline: "1h",
   })),
 };
-
-const duckdb = (cwd: string, sql: string) =>
-  timed(process.execPath, [PEAK_MEMORY, packagePath("bench/duckdb-baseline.mjs"), sql], { cwd });
 
 /** The records of one kind in the raw files, with only the named fields parsed. */
 function raw(kind: string, fields: string) {
@@ -75,8 +72,9 @@ async function viewsAt(runsPerDay: number, days: number, isTarget: boolean) {
     fromRaw(true, false),
   );
   await time("show", ["show", id], 0.5, fromRaw(true, true));
-  const fromSettings = /^(coverage|prices|source_labels|trigger_runs|user_properties)$/;
-  const needsActivities = /costs|totals|days|failures|activity/;
+  const fromSettings =
+    /^(coverage|prices|source_labels|trigger_runs|user_properties|web_|php_|windows_|log_|rejected_)/;
+  const needsActivities = /costs|totals|days|failures|activity|event|calendar/;
   for (const { name } of shippedQueries("views")) {
     // A hash of every cell makes the engine work out the whole view. The two views that are the tables themselves are listed.
     const sql = /^(pipeline|activity)_runs$/.test(name) ? name : `select max(hash(*columns(*))) from ${name}`;

@@ -232,6 +232,7 @@ var grants = concat(
   [
     { ...app, role: 'archiveWriter', scope: '${containers}/archive' }
     { ...app, role: 'Storage Blob Data Contributor', scope: '${containers}/tables' }
+    { ...app, role: 'Storage Blob Data Reader', scope: '${containers}/landing' }
     { ...app, role: 'Storage Blob Data Owner', scope: hostId }
     { ...app, role: 'Storage Table Data Contributor', scope: hostId }
     { ...app, role: 'Monitoring Metrics Publisher', scope: insightsId }

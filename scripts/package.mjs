@@ -9,7 +9,7 @@ const app = "build/app";
 rmSync("build", { recursive: true, force: true });
 mkdirSync(app, { recursive: true });
 await bundle({ functions: "functions/index.ts" }, join(app, "dist"));
-for (const path of ["host.json", "checker", "docs/format.md", "queries/derived", "queries/views"])
+for (const path of ["host.json", "checker", "docs/format.md", "queries"])
   cpSync(path, join(app, path), { recursive: true });
 
 // DuckDB is the one thing that is not bundled. The lockfile pins it, with its hashes, for every platform.

@@ -1,10 +1,12 @@
+import type { Deadline } from "../base/deadline.ts";
 import type { Source } from "../collect/journal.ts";
 import { type PollOptions, type PollResult, poll } from "../collect/poll.ts";
 import { withLockIfPossible } from "../lake/lock.ts";
 import type { Context } from "./context.ts";
+import type { Landed } from "./landing.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
 
-export type Collected = Outcome & Partial<PollResult>;
+export type Collected = Outcome & Partial<PollResult & Landed>;
 
 /** Polls all the sources at once. */
 export function collectAll(context: Context, sources: Source[], options: PollOptions): Promise<Collected[]> {
@@ -17,4 +19,19 @@ function collectOne({ archive, lake, onProgress }: Context, source: Source, opti
     onProgress?.({ source: source.name, step: "waiting for another collector", done: 0, total: 1 });
   const work = (): Promise<PollResult> => poll(archive, source, { ...options, onProgress });
   return withLockIfPossible(lake.tables, `collect-${source.name}`, { deadline: options.deadline, onWait }, work);
+}
+
+/** The names of the folders in landing/logs. */
+export async function landingSources({ lake }: Context): Promise<string[]> {
+  return (await lake.landing.children("logs")).filter((name) => !name.startsWith("."));
+}
+
+/** Takes in the sources' landed logs, one source at a time, since each can use all the memory that there is to spare. */
+export async function collectLandings(context: Context, sources: string[], deadline: Deadline): Promise<Collected[]> {
+  const outcomes: Collected[] = [];
+  for (const source of sources)
+    outcomes.push(
+      await outcomeOf(source, async () => (await import("./landing.ts")).collectLanding(context, source, deadline)),
+    );
+  return outcomes;
 }

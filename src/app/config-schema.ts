@@ -3,6 +3,7 @@ import * as z from "zod";
 import { isSourceName, SOURCE_NAME_RULE } from "../archive/paths.ts";
 import { isLoopback } from "../base/loopback.ts";
 import { DEFAULT_QUERIES_PER_MINUTE } from "../services/budget.ts";
+import { formatSchema, logSourceSchema, logsSchema } from "./config-logs.ts";
 import { expectationSchema, labelsSchema, pricesSchema } from "./config-settings.ts";
 import { sqlSchema } from "./config-sql.ts";
 
@@ -75,6 +76,8 @@ export const configSchema = z.strictObject(
     prices: pricesSchema,
     expectations: z.array(expectationSchema, "Use a list.").default([]),
     views: z.string("Use a folder with one NAME.sql for each view.").optional(),
+    logs: logsSchema,
+    formats: z.array(formatSchema, "Use a list.").default([]),
     sql: sqlSchema.prefault({}),
     receipts: z.string(LAKE_FIX).trim().min(1, LAKE_FIX).optional(),
     sources: z
@@ -93,8 +96,8 @@ export type SourceConfig = z.infer<typeof source>;
 /** The keys that may stand beside a misspelt one. */
 export const KNOWN_KEYS: readonly string[] = [
   ...new Set(
-    [configSchema, factorySource, synapseSource, expectationSchema, sqlSchema].flatMap(({ shape }) =>
-      Object.keys(shape),
+    [configSchema, factorySource, synapseSource, expectationSchema, sqlSchema, formatSchema, logSourceSchema].flatMap(
+      ({ shape }) => Object.keys(shape),
     ),
   ),
 ];

@@ -71,6 +71,7 @@ export function checkLake({ lake }: Context, principalId?: string): Promise<Chec
   const calls = {
     "read archive": () => lake.archive.children("ledger"),
     "write archive": () => lake.archive.create(path, [bytes]),
+    "read landing": () => lake.landing.children("logs"),
     "read tables": () => lake.tables.children("_state"),
     "write tables": async () => (await lake.tables.tryLock("doctor"))?.release(),
   };

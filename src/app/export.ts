@@ -4,6 +4,7 @@ import { Bag } from "../archive/bag.ts";
 import type { StoredCommit } from "../archive/commit.ts";
 import { readCoverage, toRanges, within } from "../archive/coverage.ts";
 import { extract } from "../archive/extract.ts";
+import { LOGS } from "../archive/log-files.ts";
 import { formatReceipt } from "../archive/receipt.ts";
 import { Deadline } from "../base/deadline.ts";
 import { codeOf, RunledgerError } from "../base/errors.ts";
@@ -44,6 +45,11 @@ export interface Exported {
 export async function exportBundle(context: Context, target: string, options: ExportOptions): Promise<Exported> {
   const folder = resolve(target);
   const head = await headToExport(context, options.source);
+  if (head.commit.origin.type === LOGS) {
+    throw new RunledgerError("USAGE", `"${head.source}" holds logs, and a bundle holds runs.`, {
+      hint: '"runledger show FILE_ID --raw" gives a log file back.',
+    });
+  }
   await checkOutsideLake(context, folder);
   const existing = await readdir(folder).catch((error) =>
     codeOf(error) === "ENOENT" ? undefined : Promise.reject(cannotWrite(folder, error)),

@@ -1,10 +1,15 @@
 import { RunledgerError } from "../base/errors.ts";
 import { Catalog } from "../sql/catalog.ts";
 import { Engine, type Parameters, type ResultRow, type ResultSet } from "../sql/duckdb.ts";
+import { formatViews } from "../sql/format-views.ts";
 import { type Dialect, duckDbDialect } from "../sql/macros.ts";
 import { localTableFiles, type Part, type TableFile } from "../sql/table-files.ts";
 import { DuckDbViews } from "../sql/views.ts";
 import { type Context, noArchive } from "./context.ts";
+
+export async function catalogOf({ config, lake }: Context): Promise<Catalog> {
+  return Catalog.load(config.views, await formatViews(lake.tables));
+}
 
 export interface ReaderOptions {
   mayBeEmpty?: boolean;
@@ -34,7 +39,7 @@ export class Reader {
     work: (reader: Reader) => Promise<T>,
     { mayBeEmpty, part }: ReaderOptions = {},
   ): Promise<T> {
-    const reader = new Reader(context, await Catalog.load(context.config.views), part);
+    const reader = new Reader(context, await catalogOf(context), part);
     if (!mayBeEmpty && (await reader.sources()).length === 0) {
       if ((await context.archive.sources()).length === 0) throw noArchive(context);
       throw new RunledgerError("LAKE", `The archive in ${context.lake.location} has no tables yet.`, {

@@ -1,3 +1,5 @@
+import { START, walkLedger } from "../archive/ledger-walk.ts";
+import { applyImports, type LogFile, readLogFile } from "../archive/log-files.ts";
 import { type RawResponse, readResponses } from "../archive/raw-file.ts";
 import { RunledgerError } from "../base/errors.ts";
 import type { ResultRow } from "../sql/duckdb.ts";
@@ -14,6 +16,7 @@ export interface Shown {
   /** The other runs of its rerun group. */
   reruns: ResultRow[];
   trigger?: ResultRow;
+  logFile?: ResultRow;
 }
 
 /** @param id is the id of a run, a trigger run or an activity run, or the start of one. */
@@ -26,6 +29,8 @@ export async function show(reader: Reader, id: string, sources: string[] | undef
   if (trigger) return { ...nothing, trigger };
   const activity = await findOne(reader, "activity_runs", "activity_run_id", id, sources);
   if (activity) return { ...nothing, activities: [activity] };
+  const logFile = await findOne(reader, "log_files", "file_id", id, sources);
+  if (logFile) return { ...nothing, logFile };
   throw new RunledgerError("USAGE", `There is no run "${id}" in the tables.`, {
     hint: '"runledger runs" lists them. The services do not give out debug runs.',
   });
@@ -88,5 +93,25 @@ export async function* rawBodies({ archive }: Context, rows: ResultRow[]): Async
         hint: 'Run "runledger verify --tables".',
       });
     yield response.body;
+  }
+}
+
+/** A log file's original bytes. Its parts are found in the ledger, and not in the tables. */
+export async function* originalBytes({ archive }: Context, row: ResultRow): AsyncGenerator<Buffer> {
+  const source = String(row.source);
+  const files: Record<string, LogFile> = {};
+  for await (const step of walkLedger(archive, source, START, await archive.sequences(source))) {
+    if (step.type === "broken")
+      throw new RunledgerError("DAMAGE", `archive/${step.path} ${step.problem}.`, { hint: 'Run "runledger verify".' });
+    if (step.type === "commit")
+      applyImports(
+        files,
+        step.stored.sequence,
+        step.stored.commit.imports?.filter(({ file }) => file === row.file_id),
+      );
+  }
+  for (const file of Object.values(files)) {
+    for await (const { bytes } of readLogFile(archive, source, file)) yield bytes;
+    yield Buffer.alloc(file.padding);
   }
 }

@@ -1,6 +1,5 @@
 import { RunledgerError } from "../base/errors.ts";
 import { isLoopback } from "../base/loopback.ts";
-import { Catalog } from "../sql/catalog.ts";
 import { Engine, type ResultSet } from "../sql/duckdb.ts";
 import { type Connect, explained, mssqlConnect, Server } from "../sql/synapse.ts";
 import { deployment, quoted, type ScriptOptions, script, type Target } from "../sql/tsql.ts";
@@ -8,7 +7,7 @@ import { writePlaceholders } from "../tables/placeholders.ts";
 import { isUrl } from "./config.ts";
 import { checkSqlSettings } from "./config-sql.ts";
 import type { Context } from "./context.ts";
-import { Reader } from "./reader.ts";
+import { catalogOf, Reader } from "./reader.ts";
 
 export const ACCOUNT_PLACEHOLDER = "https://ACCOUNT.dfs.core.windows.net";
 
@@ -50,7 +49,7 @@ function scriptOptions(context: Context, target: Target, options: SqlOptions): S
 
 export async function sqlScript(context: Context, target: Target, options: SqlOptions): Promise<string> {
   const settings = scriptOptions(context, target, options);
-  return script(deployment(await Catalog.load(context.config.views), settings), settings.database);
+  return script(deployment(await catalogOf(context), settings), settings.database);
 }
 
 export async function prepareLake({ lake }: Context): Promise<void> {
@@ -66,7 +65,7 @@ export async function deploySql(context: Context, options: SqlOptions): Promise<
     });
   }
   const settings = scriptOptions(context, "synapse", options);
-  const catalog = await Catalog.load(context.config.views);
+  const catalog = await catalogOf(context);
   const statements = deployment(catalog, settings);
   const report = (step: string, done: number, total: number): void =>
     context.onProgress?.({ source: settings.database, step, done, total });

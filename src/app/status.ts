@@ -24,6 +24,8 @@ interface Facts {
   expiresAt?: string;
   openRuns: number;
   runsOwingActivities: number;
+  /** For a source of logs: how many files it has, and why some have no rows. */
+  logs?: { files: number; unreadable: { name: string; problem: string }[] };
   /** Commits that the tables do not hold yet. */
   unpublishedCommits: number;
 }
@@ -57,12 +59,19 @@ async function factsOf({ archive, lake, clock }: Context, source: string): Promi
     type: head?.commit.origin.type,
     origin: head?.commit.origin.id,
     commits: head?.sequence ?? 0,
-    checkedAt: resume && iso(checkedAt),
+    checkedAt: resume ? iso(checkedAt) : head?.commit.time,
     totalsInMs: mapCoverage((state) => lengthOf(coverage[state])),
     ranges: toRanges(coverage),
     expiresAt: oldestPending && iso(oldestPending.from + RETENTION),
     openRuns: resume?.counts.open ?? 0,
     runsOwingActivities: resume?.counts.owed ?? 0,
+    logs: checkpoint?.logs && {
+      files: Object.keys(checkpoint.logs.files).length,
+      unreadable: Object.values(checkpoint.logs.files).flatMap(({ file, name }) => {
+        const problem = checkpoint.logs?.progress[file]?.problem;
+        return problem ? { name, problem } : [];
+      }),
+    },
     unpublishedCommits: Math.max(0, (head?.sequence ?? 0) - (checkpoint?.sequence ?? 0)),
   };
 }

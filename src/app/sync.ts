@@ -3,7 +3,7 @@ import { Deadline } from "../base/deadline.ts";
 import { RunledgerError } from "../base/errors.ts";
 import { SECOND } from "../base/time.ts";
 import type { Source } from "../collect/journal.ts";
-import { type Collected, collectAll } from "./collect.ts";
+import { type Collected, collectAll, collectLandings, landingSources } from "./collect.ts";
 import { type Context, chooseSources } from "./context.ts";
 import { type Published, publishAll } from "./publish.ts";
 import { connectSources } from "./sources.ts";
@@ -28,27 +28,33 @@ export interface SyncResult {
 /** Collects until every source has caught up with now, and publishes. */
 export async function sync(context: Context, options: SyncOptions = {}): Promise<SyncResult> {
   const all = options.sources ?? connectSources(context);
-  if (all.length === 0) {
+  // This fails at once, and once, when the lake cannot be reached.
+  const [landing] = await Promise.all([
+    options.reconcileDays ? [] : landingSources(context),
+    context.archive.sources(),
+  ]);
+  if (all.length + landing.length === 0) {
     throw new RunledgerError("CONFIG", "There are no sources to collect.", {
       hint: 'List them under "sources" in runledger.json ("runledger sync --help" has an example), or try "runledger demo".',
     });
   }
-  const names = chooseSources(
-    all.map(({ name }) => name),
-    options.only,
-  );
+  const names = chooseSources([...all.map(({ name }) => name), ...landing], options.only);
   const deadline = new Deadline(context.clock, undefined, options.abortSignal);
-  // Fails at once, and once, when the lake cannot be reached.
-  await context.archive.sources();
 
   const collecting = new AbortController();
   const filling = fillTablesUntil(collecting.signal, context, names, deadline);
   const sources = all.filter(({ name }) => names.includes(name));
-  const collected = await collectAll(context, sources, {
-    deadline,
-    attended: true,
-    reconcileDays: options.reconcileDays,
-  });
+  const polling = collectAll(context, sources, { deadline, attended: true, reconcileDays: options.reconcileDays });
+  const collected = (
+    await Promise.all([
+      polling,
+      collectLandings(
+        context,
+        landing.filter((name) => names.includes(name)),
+        deadline,
+      ),
+    ])
+  ).flat();
   collecting.abort();
   await filling;
   const archived = await context.archive.sources();

@@ -7,7 +7,7 @@ import { DAY, HOUR, iso, MINUTE } from "../base/time.ts";
 import type { Source } from "../collect/journal.ts";
 import { RETENTION } from "../services/retention.ts";
 import { type AlertKind, chosenAlerts, raiseAlerts } from "./alerts.ts";
-import { collectAll } from "./collect.ts";
+import { collectAll, collectLandings, landingSources } from "./collect.ts";
 import { parseConfig } from "./config.ts";
 import { type Context, openContext } from "./context.ts";
 import { checkLake, checkSource } from "./doctor.ts";
@@ -95,7 +95,12 @@ async function examine({ context, sources, examinedAt }: App, failed: string[], 
 export const TIMERS = {
   async collect(running: App, log: Log): Promise<string[]> {
     const { context, sources } = running;
-    const outcomes = await collectAll(context, sources, { deadline: within(context, COLLECT_LIMIT), attended: false });
+    const deadline = within(context, COLLECT_LIMIT);
+    const landing = landingSources(context).then(
+      (names) => collectLandings(context, names, deadline),
+      async (error) => [await outcomeOf("landing", () => Promise.reject(error))],
+    );
+    const outcomes = (await Promise.all([collectAll(context, sources, { deadline, attended: false }), landing])).flat();
     const statuses = await status(
       context,
       sources.map(({ name }) => name),

@@ -122,9 +122,7 @@ export class Archive {
   ): Promise<StoredCommit> {
     const place = { source, sequence: (after?.sequence ?? 0) + 1 + (skipped?.length ?? 0) };
     const format = formatFiles();
-    const writes = files.map(({ kind, date, parts, records }) =>
-      describe(parts, records, (hash) => rawPath(place, kind, date, hash)),
-    );
+    const writes = files.map((file) => describe(file.parts, file.records, (hash) => rawPath(place, file, hash)));
     if (after?.commit.formatFolder !== format.folder) {
       writes.push(...format.files.map(({ path, bytes }) => describe([bytes], 0, () => path)));
     }

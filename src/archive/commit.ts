@@ -33,6 +33,25 @@ const comparison = z.object({
   changed: natural,
 });
 
+/** More bytes of a log file, or new options for reading it. The newest options hold for the whole file. */
+const logImport = z.object({
+  file: z.string().regex(/^[0-9a-f]{16}$/),
+  name: z.string(),
+  server: z.string().optional(),
+  /** The range of the file's bytes that this adds. */
+  from: natural,
+  to: natural,
+  /** Of the file from its start up to `to`. */
+  sha256: hash,
+  heads: z.array(z.string()),
+  /** How many NULs followed. */
+  padding: natural,
+  /** In order: each one's place in the commit's `files`, and its size when unpacked. */
+  parts: z.array(z.object({ index: natural, size: natural })),
+  reading: z.unknown().optional(),
+  problem: z.string().optional(),
+});
+
 const commitSchema = z.object({
   format: z.literal(FORMAT_VERSION),
   source: z.string(),
@@ -50,6 +69,7 @@ const commitSchema = z.object({
   coverage: z.array(z.object({ from: time, to: time, state: z.enum(COVERAGE_STATES) })),
   /** The commit whose coverage holds the time before this one's begins. */
   coverageBefore: natural.optional(),
+  imports: z.array(logImport).optional(),
   findings: z.array(finding).optional(),
   comparisons: z.array(comparison).optional(),
   /** Failures that the writer met, in words. */
@@ -62,6 +82,7 @@ export type Commit = z.infer<typeof commitSchema>;
 export type FileEntry = z.infer<typeof fileEntry>;
 export type Finding = z.infer<typeof finding>;
 export type Comparison = z.infer<typeof comparison>;
+export type Import = z.infer<typeof logImport>;
 export type Origin = Commit["origin"];
 
 /** A file in a commit's place, whatever it turns out to hold. */

@@ -30,8 +30,12 @@ export function parseCommitPath(path: string): Place | undefined {
     : undefined;
 }
 
-export function rawPath(place: Place, kind: string, date: string, sha256: string): string {
-  return `raw/${kind}/source=${place.source}/date=${date}/${padded(place.sequence)}-${sha256.slice(0, 16)}.json`;
+export function rawPath(
+  place: Place,
+  { kind, date, extension = "json" }: { kind: string; date: string; extension?: string },
+  sha256: string,
+): string {
+  return `raw/${kind}/source=${place.source}/date=${date}/${padded(place.sequence)}-${sha256.slice(0, 16)}.${extension}`;
 }
 
 export function parseRawPath(path: string): (Place & { kind: string; date: string }) | undefined {

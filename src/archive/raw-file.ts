@@ -18,6 +18,7 @@ export interface RawResponse {
 export interface NewFile {
   kind: string;
   date: string;
+  extension?: "gz";
   parts: Buffer[];
   records: number;
 }

@@ -61,6 +61,26 @@ export const CATALOGUE: Record<string, Entry[]> = {
       load: async () => (await import("./commands/sync.ts")).reconcile,
     },
     {
+      usage: "import <paths...>",
+      summary: "archive log files, folders or wildcards, then publish",
+      options: [
+        list("--source <name>", "the source to put them in; a new name makes a new one").makeOptionMandatory(),
+        new Option("--format <name>", "w3c, php, windows or one of your own (default: recognised)"),
+        new Option("--timezone <zone>", "the zone of times that name none, such as Europe/Oslo"),
+        new Option("--date-order <order>", "for dates that could be either").choices(["dmy", "mdy"]),
+        new Option("--server <name>", "the server (default: from a path such as Logs/<server>/IIS)"),
+        new Option("--encoding <name>", "such as windows-1252 (default: detected)"),
+        json(),
+      ],
+      examples: [
+        "import Logs --source web",
+        'import "php_errors.log*" --source shop --server web1',
+        "import System.csv --source hosts --timezone Europe/Oslo --date-order dmy",
+      ],
+      more: "Importing again is safe: it adds only what is new, and corrects the options.",
+      load: async () => (await import("./commands/import.ts")).importFiles,
+    },
+    {
       usage: "rebuild",
       summary: "make the tables again from the archive",
       options: [source(), json()],
@@ -150,7 +170,7 @@ export const CATALOGUE: Record<string, Entry[]> = {
         json(),
       ],
       examples: ["show 6420602e", "show 6420602e --raw --no-activities > response.json"],
-      more: "The id is that of a pipeline run, an activity run or a trigger run, or its first six or more characters.",
+      more: "The id is that of a pipeline run, an activity run, a trigger run or a log file, or its first six or more characters.",
       load: async () => (await import("./commands/show.ts")).show,
     },
     {

@@ -2,6 +2,8 @@ import type { OnProgress, ProgressEvent } from "../base/progress.ts";
 import { SECOND } from "../base/time.ts";
 import { digits, roughly } from "../base/words.ts";
 
+const IN_BYTES = ["verifying", "archiving", "reading logs"];
+
 interface Tracked extends ProgressEvent {
   /** Where it stood when this step began, for working out its pace. */
   start: { at: number; done: number };
@@ -26,10 +28,9 @@ export class ProgressMeter {
       const parts = working.filter((part) => part.step === step);
       const sum = (field: "done" | "total"): number => parts.reduce((all, part) => all + part[field], 0);
       const who = parts.length > 2 ? `${parts.length} sources` : parts.map(({ source }) => source).join(", ");
-      const amount =
-        step === "verifying"
-          ? `${Math.floor((100 * sum("done")) / sum("total"))}%`
-          : `${digits(sum("done"))} of ${digits(sum("total"))}`;
+      const amount = IN_BYTES.includes(step)
+        ? `${Math.floor((100 * sum("done")) / sum("total"))}%`
+        : `${digits(sum("done"))} of ${digits(sum("total"))}`;
       return `${who}: ${step}${sum("done") > 0 ? ` ${amount}` : ""}`;
     });
     return steps.join("; ") + (left.length > 0 ? `, about ${roughly(Math.max(SECOND, ...left))} left` : "");

@@ -29,7 +29,13 @@ export function azureLake(url: URL, credential: TokenCredential | undefined): La
   });
   const location = (url.origin + url.pathname).replace(/\/$/, "");
   const store = (name: string): AzureStore => new AzureStore(service.getContainerClient(name), `${location}/${name}`);
-  return { location, archive: store("archive"), tables: store("tables"), receipts: store("receipts") };
+  return {
+    location,
+    archive: store("archive"),
+    tables: store("tables"),
+    landing: store("landing"),
+    receipts: store("receipts"),
+  };
 }
 
 /** The published key of Azurite's devstoreaccount1, which opens no real account. */

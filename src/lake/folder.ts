@@ -26,6 +26,7 @@ export function folderLake(path: string): Lake {
     location: root,
     archive: new FolderStore(join(root, "archive"), staging, { ownerOnly: true }),
     tables: new FolderStore(join(root, "tables"), staging, { ownerOnly: false }),
+    landing: new FolderStore(join(root, "landing"), staging, { ownerOnly: true }),
     receipts: new FolderStore(join(root, "receipts"), staging, { ownerOnly: false }),
   };
 }

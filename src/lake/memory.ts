@@ -54,5 +54,11 @@ export class MemoryStore implements MutableStore {
 }
 
 export function memoryLake(): Lake & { archive: MemoryStore } {
-  return { location: "memory", archive: new MemoryStore(), tables: new MemoryStore(), receipts: new MemoryStore() };
+  return {
+    location: "memory",
+    archive: new MemoryStore(),
+    tables: new MemoryStore(),
+    landing: new MemoryStore(),
+    receipts: new MemoryStore(),
+  };
 }

@@ -46,6 +46,8 @@ export interface Lake {
   readonly location: string;
   readonly archive: Store;
   readonly tables: MutableStore;
+  /** Where servers drop their logs. runledger only reads it. */
+  readonly landing: Store;
   /** The receipts of another lake, which are worth something only outside that lake. */
   readonly receipts: Store;
 }

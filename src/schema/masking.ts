@@ -1,12 +1,10 @@
 import { isObject } from "../wire/fields.ts";
-import { isSecret, MASK, SECRET_SHAPES } from "./secret-shapes.ts";
+import { isSecret, MASK, MAY_HOLD_SHAPE, SECRET_SHAPES } from "./secret-shapes.ts";
 
 const MAX_DEPTH = 32;
 /** Shorter values, such as "true", would mask ordinary words wherever they occur. */
 const SHORTEST_ECHO = 6;
 const MAX_ECHOES = 100;
-/** Every shape needs one of these, so most names, dates and numbers are passed at once. */
-const MAY_HOLD_SHAPE = /[:=\s%~]|[\w-]{20}|eyJ/;
 
 /**
  * Masks the secrets in one record. Values that their names give away are learned, and then masked
@@ -22,7 +20,8 @@ export class Masker {
   }
 
   text(text: string): string {
-    for (const secret of [...this.learned].sort((a, b) => b.length - a.length)) text = text.replaceAll(secret, MASK);
+    if (this.learned.size > 0)
+      for (const secret of [...this.learned].sort((a, b) => b.length - a.length)) text = text.replaceAll(secret, MASK);
     if (!MAY_HOLD_SHAPE.test(text)) return text;
     const replace = (match: string, kept: string): string =>
       kept + (/^(?:\\*"|N?'|\{)/.exec(match.slice(kept.length))?.[0] ?? "") + MASK;

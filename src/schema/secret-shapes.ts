@@ -55,5 +55,9 @@ export const SECRET_SHAPES: readonly RegExp[] = [
   /()\b(?:gh[pousr]_|github_pat_|dapi|xox[abprs]-|sk-|sk_live_|AKIA)(?=[\w-]{0,64}\d)[\w-]{16,}/g,
 ];
 
+/** Every shape holds one of these, so most text is passed after one look. */
+export const MAY_HOLD_SHAPE =
+  /pass|pwd|secret|token|credential|key|authoriz|cookie|bearer|basic|sig|code(?:=|%3D)|@|identified|eyJ|=(?<=[a-z0-9+/=]{44})|Q~|gh[pousr]_|github_pat|dapi|xox|sk[-_]|AKIA/i;
+
 /** Changes whenever a rule does, which makes the tables rebuild. */
-export const SHAPES_TEXT: string = [SECRET_NAME, KEY_NAME, KEY_VALUE, ...SECRET_SHAPES].join();
+export const SHAPES_TEXT: string = [SECRET_NAME, KEY_NAME, KEY_VALUE, MAY_HOLD_SHAPE, ...SECRET_SHAPES].join();

@@ -18,6 +18,8 @@ export interface Table<C extends Columns = Columns> {
   order: readonly string[];
   /** Each file of this table is worked out from the file of the same name in that one. */
   derivedFrom?: string;
+  /** For partial sums, whose rows depend on how files were cut: a SELECT from `rows` that does not. */
+  addedUp?: string;
 }
 
 /** A table of things that the archive can hold in several states, of which the newest is kept. */

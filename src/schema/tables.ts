@@ -1,11 +1,19 @@
 import { coverage } from "./coverage-table.ts";
 import { DERIVED_TABLES } from "./derived-tables.ts";
+import { LOG_TABLES } from "./log-tables.ts";
 import { activityRuns, pipelineRuns, triggerRuns } from "./run-tables.ts";
 import { SETTINGS_TABLES } from "./settings-tables.ts";
 import type { Table } from "./table.ts";
 
 /** The tables that follow from the archive alone. */
-export const ARCHIVE_TABLES: readonly Table[] = [pipelineRuns, activityRuns, triggerRuns, coverage, ...DERIVED_TABLES];
+export const ARCHIVE_TABLES: readonly Table[] = [
+  pipelineRuns,
+  activityRuns,
+  triggerRuns,
+  coverage,
+  ...DERIVED_TABLES,
+  ...LOG_TABLES,
+];
 export const TABLES: readonly Table[] = [...ARCHIVE_TABLES, ...SETTINGS_TABLES];
 
 /** The day that files of no particular time are filed under. */

@@ -12,6 +12,8 @@ import { codeOnly } from "./macros.ts";
 export interface View {
   name: string;
   sql: string;
+  /** Its text for T-SQL, where one text cannot serve both engines. */
+  tsql?: string;
   /** The path of a user's own view. */
   file?: string;
 }
@@ -49,9 +51,12 @@ export class Catalog {
       this.byName.set(view.name, view);
   }
 
-  /** @param folder holds the user's own views, one NAME.sql each. */
-  static async load(folder?: string): Promise<Catalog> {
-    const views = shippedQueries("views");
+  /**
+   * @param folder holds the user's own views, one NAME.sql each.
+   * @param ofFormats are the views of log formats.
+   */
+  static async load(folder?: string, ofFormats: View[] = []): Promise<Catalog> {
+    const views = [...shippedQueries("views"), ...ofFormats];
     const refuse = (message: string): never => {
       throw new RunledgerError("CONFIG", message);
     };

@@ -54,7 +54,7 @@ function viewSelect(catalog: Catalog, view: View, target: Target): string {
   const wildcards = wildcardsIn(catalog, view);
   try {
     if (target === "fabric" || wildcards <= MAX_WILDCARDS)
-      return expand(view.sql, T_SQL.macros)
+      return expand(view.tsql ?? view.sql, T_SQL.macros)
         .replace(/^-- @.*\n/gm, "")
         .trimEnd();
     throw new RunledgerError(

@@ -1,10 +1,10 @@
 import type { KeyedTable, Row } from "../schema/table.ts";
 import { tableFilePath } from "../schema/tables.ts";
 import type { Checkpoint } from "./checkpoint.ts";
+import { Lines } from "./lines.ts";
 
 /** A file takes another day only while it stays under this, so that replacing it stays quick. */
 const ROWS_PER_FILE = 200_000;
-const CHUNK_BYTES = 1 << 18;
 
 /** New rows for one file, each a line of JSON. */
 export interface FileChange {
@@ -12,30 +12,6 @@ export interface FileChange {
   path: string;
   chunks: Buffer[];
   rows: number;
-}
-
-/** Lines kept as bytes, outside the heap, where they cost the garbage collector nothing. */
-class Lines {
-  rows = 0;
-  private readonly full: Buffer[] = [];
-  private chunk = Buffer.alloc(0);
-  private used = 0;
-
-  add(line: string): void {
-    const most = line.length * 3 + 1;
-    if (this.used + most > this.chunk.length) {
-      this.full.push(this.chunk.subarray(0, this.used));
-      this.chunk = Buffer.allocUnsafe(Math.max(most, Math.min(CHUNK_BYTES, 4 * this.chunk.length)));
-      this.used = 0;
-    }
-    this.used += this.chunk.write(line, this.used);
-    this.chunk[this.used++] = 0x0a;
-    this.rows++;
-  }
-
-  get chunks(): Buffer[] {
-    return [...this.full, this.chunk.subarray(0, this.used)];
-  }
 }
 
 /** Decoded rows on their way to the table files. */

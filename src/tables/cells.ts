@@ -25,8 +25,11 @@ export function textCell(value: unknown, masker: Masker): string | undefined {
 
 export function jsonCell(value: unknown, masker: Masker): string | undefined {
   if (typeof value !== "object" || value === null) return undefined;
-  const json = JSON.stringify(masker.value(value));
-  // JSON.stringify writes half a surrogate pair as an escape, which JSON functions in SQL refuse.
+  return wellFormedJson(JSON.stringify(masker.value(value)));
+}
+
+/** JSON.stringify writes half a surrogate pair as an escape, which DuckDB and SQL's JSON functions refuse. */
+export function wellFormedJson(json: string): string {
   return json.includes("\\ud")
     ? json.replace(/\\\\|\\ud[89a-f]../g, (match) => (match === "\\\\" ? match : "\uFFFD"))
     : json;

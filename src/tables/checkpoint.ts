@@ -1,11 +1,11 @@
 import { type Position, START } from "../archive/ledger-walk.ts";
 import { fingerprint } from "../base/hash.ts";
-import { readPackageFile } from "../base/package-file.ts";
 import type { Store } from "../lake/store.ts";
-import { DERIVED_TABLES } from "../schema/derived-tables.ts";
 import { SHAPES_TEXT } from "../schema/secret-shapes.ts";
 import { TABLES } from "../schema/tables.ts";
+import { shippedQueries } from "../sql/catalog.ts";
 import { DECODER_VERSION } from "./decoder.ts";
+import type { LogState } from "./logs/publish-logs.ts";
 
 /** The tables are not what their checkpoint says, so they have to be made again. */
 export class StaleTables extends Error {}
@@ -25,6 +25,7 @@ export interface Checkpoint extends Position {
   files: Record<string, TableFile>;
   /** The day given to each row that is still open, or whose start has moved since, by table and key. */
   days: Record<string, string>;
+  logs?: LogState;
   /** Damage that publishing had to pass over. A rebuild looks again. */
   problems: string[];
 }
@@ -39,7 +40,7 @@ function currentFingerprint(): string {
     description: "",
     columns: Object.entries(columns).map(([name, [type]]) => [name, type]),
   }));
-  const derivations = DERIVED_TABLES.map(({ name }) => readPackageFile(`queries/derived/${name}.sql`));
+  const derivations = shippedQueries("derived");
   cached = fingerprint(JSON.stringify([DECODER_VERSION, SHAPES_TEXT, shapes, derivations]));
   return cached;
 }

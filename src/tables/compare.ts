@@ -87,7 +87,10 @@ async function compareTable(
     const hashes = (files: TableFile[]): string => {
       const paths = files.filter((file) => file.month === month).map((file) => globLiteral(file.localPath));
       const rows = `(select ${Object.keys(table.columns).join(", ")} from read_parquet([${paths.join(", ")}], hive_partitioning = false))`;
-      return paths.length > 0 ? `select unhex(sha256(to_json(r))) from ${rows} as r` : "select null::blob where false";
+      const canonical = `(with rows as ${rows} ${table.addedUp ?? "from rows"})`;
+      return paths.length > 0
+        ? `select unhex(sha256(to_json(r))) from ${canonical} as r`
+        : "select null::blob where false";
     };
     const surplus = (a: TableFile[], b: TableFile[]): string =>
       `(select count(*) from (${hashes(a)} except all ${hashes(b)}))`;

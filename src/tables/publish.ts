@@ -2,6 +2,7 @@ import type { Archive } from "../archive/archive.ts";
 import type { StoredCommit } from "../archive/commit.ts";
 import { readCoverage, toRanges } from "../archive/coverage.ts";
 import { type Position, START, walkLedger } from "../archive/ledger-walk.ts";
+import { applyImports } from "../archive/log-files.ts";
 import { belongsTo } from "../archive/period.ts";
 import type { Deadline } from "../base/deadline.ts";
 import { each } from "../base/each.ts";
@@ -11,6 +12,7 @@ import type { Span } from "../base/spans.ts";
 import { withLock } from "../lake/lock.ts";
 import type { MutableStore } from "../lake/store.ts";
 import { coverage } from "../schema/coverage-table.ts";
+import { formatsPath } from "../schema/format-views.ts";
 import type { SourceSettings } from "../schema/settings.ts";
 import { ARCHIVE_TABLES, parseTableFilePath } from "../schema/tables.ts";
 import type { Engine } from "../sql/duckdb.ts";
@@ -73,7 +75,7 @@ export function publish(
 async function clear(writer: TableWriter): Promise<void> {
   await writer.remove(checkpointPath(writer.source));
   const files = await Promise.all(ARCHIVE_TABLES.map(({ name }) => writer.ownFiles(name)));
-  await each(files.flat(), 8, (path) => writer.remove(path));
+  await each([...files.flat(), formatsPath(writer.source)], 8, (path) => writer.remove(path));
 }
 
 async function advance(
@@ -102,6 +104,10 @@ async function advance(
         note(step.tail ? atTail : checkpoint.problems, `archive/${step.path} ${step.problem}. Run "runledger verify".`);
       if (step.type !== "commit") continue;
       last = step.stored;
+      if (last.commit.imports) {
+        checkpoint.logs ??= { files: {}, progress: {}, segments: {}, formats: {} };
+        applyImports(checkpoint.logs.files, last.sequence, last.commit.imports);
+      }
       await decode(archive, last, batch, checkpoint.problems, options.excerpt?.days);
       options.onProgress?.({ source, step: "publishing", done: last.sequence - first, total: newest - first });
       finished = last.sequence === newest || !options.deadline.passed;
@@ -116,6 +122,10 @@ async function advance(
     await flushing;
   }
   if (last && last.sequence > checkpoint.sequence) await flush(archive, writer, batch, last, checkpoint);
+  if (checkpoint.logs && finished) {
+    const { publishLogs } = await import("./logs/publish-logs.ts");
+    finished = await publishLogs(archive, writer, checkpoint.logs, () => save(writer, checkpoint), options);
+  }
   await publishSettings(writer, checkpoint, options.settings, options.deadline, options.rebuild ?? false);
   return { sequence: checkpoint.sequence, finished, problems: [...checkpoint.problems, ...atTail] };
 }
@@ -152,11 +162,9 @@ async function flush(
   checkpoint: Checkpoint,
 ): Promise<void> {
   const { files } = checkpoint;
-  const save = (): Promise<void> =>
-    writer.replace(checkpointPath(writer.source), Buffer.from(JSON.stringify(checkpoint)));
   const before = JSON.stringify(files);
   const changes = batch.assign(writer.source, files);
-  if (JSON.stringify(files) !== before) await save();
+  if (JSON.stringify(files) !== before) await save(writer, checkpoint);
   await each(changes, 2, async (change) => {
     const { days = 0, rows = 0 } = files[change.path] ?? {};
     files[change.path] = { days, rows: await writer.merge(change, rows > 0) };
@@ -174,7 +182,11 @@ async function flush(
     );
   }
   Object.assign(checkpoint, { sequence: last.sequence, sha256: last.sha256, days: batch.days });
-  await save();
+  await save(writer, checkpoint);
+}
+
+function save(writer: TableWriter, checkpoint: Checkpoint): Promise<void> {
+  return writer.replace(checkpointPath(writer.source), Buffer.from(JSON.stringify(checkpoint)));
 }
 
 function note(problems: string[], problem: string): void {

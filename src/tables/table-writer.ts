@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import { each } from "../base/each.ts";
 import { RunledgerError } from "../base/errors.ts";
-import { readPackageFile } from "../base/package-file.ts";
+import { packagePath, readPackageFile } from "../base/package-file.ts";
 import type { Lock, MutableStore } from "../lake/store.ts";
 import { failedActivities, failedRuns, failureCauses } from "../schema/derived-tables.ts";
+import { eventCounts } from "../schema/log-tables.ts";
 import type { KeyedTable, Row, Table } from "../schema/table.ts";
 import { monthAfter, parseTableFilePath, placeholderPath, TABLES, tableFilePath } from "../schema/tables.ts";
 import type { Engine } from "../sql/duckdb.ts";
@@ -24,7 +26,7 @@ export class TableWriter {
    * @returns how many rows the file now has.
    */
   merge({ table, path, chunks }: FileChange, expectsOld: boolean): Promise<number> {
-    return Workbench.use(this.engine, async (bench) => {
+    return this.withWorkbench(async (bench) => {
       const oldBytes = await this.store.read(path);
       if (!oldBytes && expectsOld) throw new StaleTables();
       const old = await bench.fromParquet(table, oldBytes ? [oldBytes] : []);
@@ -35,12 +37,8 @@ export class TableWriter {
             error.hint || (await this.engine.rows(`select max(hash(*columns(*))) from (${old})`).catch(() => false));
           throw isReadable ? error : new StaleTables();
         });
-      await this.replace(path, merged.bytes);
+      await this.update(bench, table, path, merged);
       if (!oldBytes) await this.store.remove(placeholderPath(table.name));
-      for (const derived of TABLES.filter(({ derivedFrom }) => derivedFrom === table.name)) {
-        const file = await bench.toParquet(derived, derivation(derived, { [table.name]: merged.select }));
-        await this.update(derived.name + path.slice(table.name.length), file);
-      }
       return merged.rows;
     });
   }
@@ -48,22 +46,22 @@ export class TableWriter {
   /** Works out the causes of failures again, for every month that changes in these months can bear on. */
   async traceFailures(months: string[]): Promise<void> {
     const around = (month: string): string[] => [-1, 0, 1].map((step) => monthAfter(month, step));
-    const filesOf = async (table: Table, month: string): Promise<Buffer[]> => {
-      const paths = (
-        await Promise.all(around(month).map((near) => this.ownFiles(`${table.name}/month=${near}`)))
-      ).flat();
-      return (await Promise.all(paths.map((path) => this.store.read(path)))).flatMap((bytes) => bytes ?? []);
-    };
     await each(new Set(months.flatMap(around)), 1, async (month) => {
       const path = tableFilePath(failureCauses.name, this.source, `${month}-01`);
-      if ((await this.ownFiles(`${failedRuns.name}/month=${month}`)).length === 0) return this.remove(path);
-      await Workbench.use(this.engine, async (bench) => {
+      if ((await this.ownFiles(`${failedRuns.name}/month=${month}`)).length === 0) {
+        for (const stale of [path, countsPath(failureCauses, path)]) await this.remove(stale);
+        return;
+      }
+      await this.withWorkbench(async (bench) => {
         const inputs = {
-          [failedRuns.name]: await bench.fromParquet(failedRuns, await filesOf(failedRuns, month)),
-          [failedActivities.name]: await bench.fromParquet(failedActivities, await filesOf(failedActivities, month)),
+          [failedRuns.name]: await bench.fromParquet(failedRuns, await this.readMonths(failedRuns, around(month))),
+          [failedActivities.name]: await bench.fromParquet(
+            failedActivities,
+            await this.readMonths(failedActivities, around(month)),
+          ),
         };
-        const select = `from (${derivation(failureCauses, inputs)}) where strftime(run_date, '%Y-%m') = '${month}'`;
-        await this.update(path, await bench.toParquet(failureCauses, select));
+        const select = `from (${derivation(failureCauses.name, inputs)}) where strftime(run_date, '%Y-%m') = '${month}'`;
+        await this.update(bench, failureCauses, path, await bench.toParquet(failureCauses, select));
       });
     });
   }
@@ -73,9 +71,18 @@ export class TableWriter {
     const lines = rows.map((row) => `${JSON.stringify({ source: this.source, ...row })}\n`).join("");
     const path = tableFilePath(table.name, this.source, day);
     if (!lines) return this.remove(path);
-    return Workbench.use(this.engine, async (bench) =>
-      this.update(path, await bench.toParquet(table, await bench.fromLines(table, [lines]))),
+    return this.withWorkbench(async (bench) =>
+      this.update(bench, table, path, await bench.toParquet(table, await bench.fromLines(table, [lines]))),
     );
+  }
+
+  withWorkbench<T>(work: (bench: Workbench) => Promise<T>): Promise<T> {
+    return Workbench.use(this.engine, work);
+  }
+
+  async readMonths(table: Table, months: string[]): Promise<Buffer[]> {
+    const paths = (await Promise.all(months.map((month) => this.ownFiles(`${table.name}/month=${month}`)))).flat();
+    return (await Promise.all(paths.map((path) => this.store.read(path)))).flatMap((bytes) => bytes ?? []);
   }
 
   /** This source's files below a folder. */
@@ -95,10 +102,25 @@ export class TableWriter {
     return this.store.remove(path);
   }
 
-  /** Replacing a file can fail a query that is reading it, so an equal file stays. One without rows goes. */
-  private async update(path: string, { bytes, rows }: ParquetFile): Promise<void> {
+  /**
+   * Writes a table's file, and then the files that are derived from it. Replacing a file can fail a
+   * query that is reading it, so an equal file stays. One without rows goes.
+   */
+  async update(bench: Workbench, table: Table, path: string, { bytes, rows, select }: ParquetFile): Promise<void> {
     if (rows === 0) await this.remove(path);
     else if (!(await this.store.read(path))?.equals(bytes)) await this.replace(path, bytes);
+    for (const derived of TABLES.filter(({ derivedFrom }) => derivedFrom === table.name)) {
+      const file = await bench.toParquet(derived, derivation(derived.name, { [table.name]: select }));
+      await this.update(bench, derived, derived.name + path.slice(table.name.length), file);
+    }
+    if (!existsSync(packagePath(`queries/derived/events_of_${table.name}.sql`))) return;
+    const events = derivation(`events_of_${table.name}`, { [table.name]: select });
+    await this.update(
+      bench,
+      eventCounts,
+      countsPath(table, path),
+      await bench.toParquet(eventCounts, derivation(eventCounts.name, { events })),
+    );
   }
 
   private checkLock(): void {
@@ -122,7 +144,13 @@ function newestRows({ key, recency, columns }: KeyedTable, select: string): stri
     qualify row_number() over (partition by ${key.join(", ")} order by ${order.join(", ")}) = 1`;
 }
 
-function derivation(table: Table, inputs: Record<string, string>): string {
+/** Several tables feed the event cube, so the name of a file of counts says which. */
+function countsPath(table: Table, path: string): string {
+  return eventCounts.name + path.slice(table.name.length).replace("__", `__${table.name}-`);
+}
+
+/** One of the queries in queries/derived, over these inputs. */
+export function derivation(query: string, inputs: Record<string, string>): string {
   const named = Object.entries(inputs).map(([name, select]) => `${name} as not materialized (${select})`);
-  return `with ${named.join(", ")} from (\n${readPackageFile(`queries/derived/${table.name}.sql`)})`;
+  return `with ${named.join(", ")} from (\n${readPackageFile(`queries/derived/${query}.sql`)})`;
 }

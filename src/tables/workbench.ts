@@ -36,11 +36,10 @@ export class Workbench {
   }
 
   /** @param chunks hold one JSON object to a line. */
-  async fromLines(table: Table, chunks: (Buffer | string)[]): Promise<string> {
+  async fromLines(table: Table, chunks: (Buffer | string)[], more: Record<string, string> = {}): Promise<string> {
     if (chunks.length === 0) return emptySelect(table);
-    const types = Object.entries(table.columns).map(
-      ([name, [type]]) => `${literal(name)}: ${literal(PARQUET_TYPES[type])}`,
-    );
+    const own = Object.entries(table.columns).map(([name, [type]]) => [name, PARQUET_TYPES[type]]);
+    const types = [...own, ...Object.entries(more)].map((pair) => pair.map(literal).join(": "));
     const longest = chunks.reduce((most, chunk) => Math.max(most, Buffer.byteLength(chunk)), 1 << 24);
     return `select * from read_json(${globLiteral(await this.put(chunks))}, format = 'newline_delimited',
       hive_partitioning = false, maximum_object_size = ${longest}, columns = {${types.join(", ")}})`;
@@ -58,7 +57,7 @@ export class Workbench {
     const columns = Object.entries(table.columns).map(
       ([name, [type]]) => `try_cast(${name} as ${PARQUET_TYPES[type]}) as ${name}`,
     );
-    const sorted = `select ${columns.join(", ")} from (\n${select}\n) order by ${table.order.join(", ")}`;
+    const sorted = `select ${columns.join(", ")} from (\n${select}\n) ${table.order.length > 0 ? `order by ${table.order.join(", ")}` : ""}`;
     const [written] = await this.engine.rows(
       `copy (${sorted}) to ${literal(path)} (format parquet, compression snappy)`,
     );

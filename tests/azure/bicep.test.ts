@@ -136,6 +136,7 @@ describe("by default, with a Synapse workspace and reader groups", () => {
       "analysts: Blob Reader on containers tables",
       "app: Blob Contributor on containers tables",
       "app: Blob Owner on storageAccounts rlhost",
+      "app: Blob Reader on containers landin",
       "app: Metrics Publisher on components runled",
       "app: Table Contributor on storageAccounts rlhost",
       "app: archive writer on containers archiv",

@@ -70,7 +70,7 @@ interface WorldOptions extends SimulatorOptions {
   latencyInMs?: number;
   budget?: number;
   /** `labels` goes to every source, and the rest into the configuration. */
-  settings?: { labels?: object; prices?: object; expectations?: object[] };
+  settings?: { labels?: object; prices?: object; expectations?: object[]; formats?: object[]; logs?: object };
 }
 
 export function world(options: WorldOptions = {}) {

@@ -6,10 +6,10 @@ import { chooseSources } from "../../app/context.ts";
 import { cannotWrite, checkOutsideLake } from "../../app/output-file.ts";
 import { parsePeriod } from "../../app/period.ts";
 import { queryToParquet, resolveQuery, runQuery } from "../../app/query.ts";
-import { Reader } from "../../app/reader.ts";
+import { catalogOf, Reader } from "../../app/reader.ts";
 import type { SqlOptions } from "../../app/sql.ts";
 import { codeOf, RunledgerError } from "../../base/errors.ts";
-import { Catalog, descriptionOf, shippedQueries, type View } from "../../sql/catalog.ts";
+import { type Catalog, descriptionOf, shippedQueries, type View } from "../../sql/catalog.ts";
 import { BYTE_ORDER_MARK, toCsv } from "../../sql/csv.ts";
 import type { ResultSet } from "../../sql/duckdb.ts";
 import { T_SQL } from "../../sql/macros.ts";
@@ -34,7 +34,7 @@ export const query: Command<SqlOptions & { format?: string; output?: string; eng
   if (format === "parquet" && (!output || engine !== "duckdb"))
     throw new RunledgerError("USAGE", "Parquet needs --output FILE, and the engine duckdb.");
   const context = await open(options);
-  const catalog = await Catalog.load(context.config.views);
+  const catalog = await catalogOf(context);
   if (argument === undefined) return list(catalog);
   if (output) await checkOutsideLake(context, output);
 

@@ -1,6 +1,6 @@
 import { checkTimezone, localTimes } from "../../app/period.ts";
 import { Reader } from "../../app/reader.ts";
-import { rawBodies, type Shown, show as showRun } from "../../app/show.ts";
+import { originalBytes, rawBodies, type Shown, show as showRun } from "../../app/show.ts";
 import { clockDuration, count } from "../../base/words.ts";
 import { cellText } from "../../sql/cell.ts";
 import type { ResultRow } from "../../sql/duckdb.ts";
@@ -15,7 +15,9 @@ export const show: Command<{ raw?: boolean; activities: boolean }> = async (opti
   const context = await open(options);
   const shown = await Reader.use(context, (reader) => showRun(reader, id, options.source));
   if (shown.run && !options.activities) shown.activities = [];
-  if (options.raw) {
+  if (options.raw && shown.logFile) {
+    for await (const bytes of originalBytes(context, shown.logFile)) await print(bytes);
+  } else if (options.raw) {
     let isFirst = true;
     for await (const body of rawBodies(context, [shown.run ?? shown.trigger ?? [], ...shown.activities].flat())) {
       if (!isFirst) await print("\n");
@@ -27,10 +29,13 @@ export const show: Command<{ raw?: boolean; activities: boolean }> = async (opti
   return 0;
 };
 
-function describe({ run, trigger, activities, children, reruns }: Shown, timezone: string | undefined): string[] {
+function describe(
+  { run, trigger, logFile, activities, children, reruns }: Shown,
+  timezone: string | undefined,
+): string[] {
   const time = (value: unknown): string => (value ? `${localTimes(timezone)(value)} ${timezone ?? "UTC"}` : "");
   if (!run) {
-    const row = trigger ?? activities[0] ?? {};
+    const row = trigger ?? logFile ?? activities[0] ?? {};
     return facts(
       Object.entries(row).map(([name, value]) => [name, name.endsWith("_at") ? time(value) : cellText(value)]),
     );

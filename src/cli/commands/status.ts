@@ -5,7 +5,7 @@ import { DAY, HOUR } from "../../base/time.ts";
 import { count, digits, roughly } from "../../base/words.ts";
 import { type GridColumn, grid } from "../grid.ts";
 import { type Command, open, tellProblems } from "../shared.ts";
-import { printJson, printLines, type Style, terminalWidth } from "../terminal.ts";
+import { plain, printJson, printLines, type Style, terminalWidth } from "../terminal.ts";
 
 const GAPS_SHOWN = 8;
 const STYLES: Record<string, Style> = { unconfirmed: "yellow", lost: "red" };
@@ -50,7 +50,7 @@ function columns(now: number): GridColumn<SourceStatus>[] {
 }
 
 function detailLines(
-  { ranges = [], expiresAt, runsOwingActivities = 0, unpublishedCommits = 0, checkedAt }: SourceStatus,
+  { ranges = [], expiresAt, runsOwingActivities = 0, unpublishedCommits = 0, checkedAt, logs }: SourceStatus,
   now: number,
   local: (time: string) => string,
 ): string[] {
@@ -69,6 +69,13 @@ function detailLines(
     ...(left < 14 * DAY
       ? [`pending time starts to expire ${left > 0 ? `in ${roughly(left)}` : "now"}: run "runledger sync"`]
       : []),
+    ...(logs
+      ? [
+          count(logs.files, "log file") +
+            (logs.unreadable.length > 0 ? `, of which ${digits(logs.unreadable.length)} cannot be read yet` : ""),
+        ]
+      : []),
+    ...(logs?.unreadable ?? []).slice(-GAPS_SHOWN).map(({ name, problem }) => plain(`${name} has no rows: ${problem}`)),
     ...(unpublishedCommits > 0 ? [`the tables are ${count(unpublishedCommits, "commit")} behind the archive`] : []),
   ];
 }

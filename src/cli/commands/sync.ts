@@ -25,14 +25,20 @@ export function syncSummary({ collected }: SyncResult): string[] {
   const amount = (title: string, name: "pipeline_runs" | "activity_runs" | "trigger_runs") => ({
     title,
     right: true,
-    text: ({ tally }: Collected) => digits(tally?.[name] ?? 0),
+    text: ({ tally, landed }: Collected) => (landed ? "" : digits(tally?.[name] ?? 0)),
   });
   const columns = [
     { title: "Source", text: ({ source }: Collected) => source, least: 16 },
     amount("New runs", "pipeline_runs"),
     amount("Activities", "activity_runs"),
     amount("Trigger runs", "trigger_runs"),
-    { title: "Archived", right: true, text: ({ tally }: Collected) => byteSize(tally?.bytes ?? 0) },
+    {
+      title: "Log files",
+      right: true,
+      optional: 1,
+      text: ({ landed }: Collected) => (landed ? digits(landed.files) : ""),
+    },
+    { title: "Archived", right: true, text: ({ tally, landed }: Collected) => byteSize((tally ?? landed)?.bytes ?? 0) },
     {
       title: "Result",
       text: ({ exitCode, finished }: Collected) => (exitCode ? "failed" : finished ? "caught up" : "stopped early"),

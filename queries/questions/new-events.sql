@@ -1,0 +1,6 @@
+-- What appeared for the first time in a period? VALUE is an origin or a signature.
+-- @from 30d
+select source, first_seen_at, last_seen_at, events, origin, signature, example
+from event_types
+where {{in_period(first_seen_at)}} and {{in_sources(source)}} and ({{matches(origin)}} or {{matches(signature)}})
+order by first_seen_at desc

@@ -1,0 +1,11 @@
+-- How many web requests are there for each URI? VALUE is a server.
+select
+    source,
+    uri_stem,
+    count(*) as requests,
+    sum(case when status >= 500 then 1 else 0 end) as server_errors,
+    round(avg(cast(time_taken_ms as double precision)), 0) as mean_ms
+from web_requests
+where {{in_period(occurred_at)}} and {{in_sources(source)}} and {{matches(server)}}
+group by source, uri_stem
+order by requests desc

@@ -1,0 +1,92 @@
+import { createReadStream } from "node:fs";
+import { join, sep } from "node:path";
+import { isSourceName, SOURCE_NAME_RULE } from "../archive/paths.ts";
+import { Deadline } from "../base/deadline.ts";
+import { codeOf, messageOf, RunledgerError } from "../base/errors.ts";
+import type { Imported } from "../collect/logs/importer.ts";
+import { readCheckpoint } from "../tables/checkpoint.ts";
+import type { LineCounts } from "../tables/logs/file-decoder.ts";
+import type { LogSettings } from "./config-logs.ts";
+import type { Context } from "./context.ts";
+import { findFiles } from "./log-paths.ts";
+import { logOptions, withImporter } from "./log-source.ts";
+import { type Published, publishAll } from "./publish.ts";
+
+export interface ImportedFile extends Imported {
+  name: string;
+  /** Of the whole file, as the archive now has it. */
+  lines?: LineCounts;
+}
+
+/** Archives log files, and publishes. A file that cannot be read is named in the result, and stops no other. */
+export async function importLogs(
+  context: Context,
+  source: string,
+  paths: string[],
+  given: LogSettings & { server?: string },
+): Promise<{ files: ImportedFile[]; published: Published[] }> {
+  if (!isSourceName(source)) throw new RunledgerError("USAGE", `--source is "${source}".`, { hint: SOURCE_NAME_RULE });
+  const { server, ...settings } = given;
+  const options = logOptions(context, source, settings);
+  const lakeFolders = ["archive", "tables", ".staging"].map((part) => join(context.lake.location, part) + sep);
+  const found = await Promise.all(paths.map(findFiles));
+  const inputs = [...new Map(found.flat().map((file) => [file.path, file])).values()].filter(
+    ({ path }) => !lakeFolders.some((folder) => path.startsWith(folder)),
+  );
+  const refused = (name: string, problem: string): ImportedFile => ({
+    name,
+    file: undefined,
+    outcome: "refused",
+    newBytes: 0,
+    problem,
+  });
+  const deadline = new Deadline(context.clock);
+
+  const total = inputs.reduce((sum, { size }) => sum + size, 0);
+  const files = await withImporter(context, source, deadline, async (importer) => {
+    const results = paths
+      .filter((_, index) => found[index]?.length === 0)
+      .map((path) => refused(path, "there is no such file"));
+    let before = 0;
+    for (const { path, size, server: fromPath } of inputs) {
+      let read = 0;
+      const onBytes = (bytes: number): void => {
+        read += bytes;
+        context.onProgress?.({ source, step: "archiving", done: before + Math.min(read, size), total });
+      };
+      const input = {
+        name: path,
+        server: server ?? fromPath,
+        open: async () => createReadStream(path, { highWaterMark: 1 << 20 }),
+      };
+      results.push(
+        await importer.add(input, options, false, onBytes).then(
+          (result) => ({ name: path, ...result }),
+          (error) => refused(path, unreadable(error)),
+        ),
+      );
+      before += size;
+    }
+    return results;
+  });
+
+  if (!files.some(({ file }) => file)) return { files, published: [] };
+  const published = await publishAll(context, [source], { deadline });
+  const progress = (await readCheckpoint(context.lake.tables, source))?.logs?.progress ?? {};
+  return {
+    published,
+    files: files.map((file) => ({
+      ...file,
+      lines: progress[file.file ?? ""]?.counts,
+      problem: file.problem ?? progress[file.file ?? ""]?.problem,
+    })),
+  };
+}
+
+/** Why one file could not be read. Any other error is thrown again. */
+export function unreadable(error: unknown): string {
+  if (error instanceof RunledgerError ? error.code !== "USAGE" : !codeOf(error)) throw error;
+  return codeOf(error)?.startsWith("Z_")
+    ? `it is not a whole gzip file (${messageOf(error)})`
+    : messageOf(error).replace(/, \w+ '.*/, "");
+}

@@ -1,0 +1,86 @@
+import iconv from "iconv-lite";
+
+/** Enough of a line to tell that it is too long, in any encoding. The rest is not kept. */
+const MAX_LINE_BYTES = 4_200_000;
+
+/** A place in a file at which a line begins. */
+export interface LineStart {
+  offset: number;
+  line: number;
+}
+
+/** Cuts a file's bytes into lines at LF, wherever its chunks happen to end, and drops CRs, NULs and byte order marks. */
+export class LineSplitter {
+  /** Where the line that is not yet complete begins. */
+  next: LineStart;
+  private carried: Buffer[] = [];
+  private carriedBytes = 0;
+  private position: number;
+  private readonly newline: Buffer;
+
+  constructor(
+    private readonly encoding: string,
+    private readonly onLine: (text: string, number: number) => void,
+    start: LineStart = { offset: 0, line: 1 },
+  ) {
+    this.next = start;
+    this.position = start.offset;
+    this.newline = iconv.encode("\n", encoding, { addBOM: false });
+  }
+
+  /** Whether part of a line has come, but not its end. */
+  get isInLine(): boolean {
+    return this.position > this.next.offset;
+  }
+
+  push(chunk: Buffer): void {
+    const width = this.newline.length;
+    // A character of several bytes can be split between two chunks.
+    const behind = this.position % width;
+    const bytes = behind > 0 ? Buffer.concat([this.takeBack(behind), chunk]) : chunk;
+    const start = this.position - behind;
+    this.position += chunk.length;
+    let at = bytes.lastIndexOf(this.newline);
+    while (at > 0 && at % width !== 0) at = bytes.lastIndexOf(this.newline, at - 1);
+    if (at < 0) return this.carry(bytes);
+
+    const whole = bytes.subarray(0, at + width);
+    const text = this.decode(this.carried.length > 0 ? Buffer.concat([...this.carried, whole]) : whole);
+    let { line } = this.next;
+    for (let from = 0, end = text.indexOf("\n"); end >= 0; from = end + 1, end = text.indexOf("\n", from))
+      this.emit(text, from, end, line++);
+    this.next = { offset: start + whole.length, line };
+    [this.carried, this.carriedBytes] = [[], 0];
+    this.carry(bytes.subarray(whole.length));
+  }
+
+  /** Gives the last line, when the file does not end with a line break. */
+  end(): void {
+    const text = this.decode(Buffer.concat(this.carried));
+    if (text !== "") this.emit(text, 0, text.length, this.next.line);
+  }
+
+  private emit(text: string, from: number, end: number, line: number): void {
+    while (end > from && text.charCodeAt(end - 1) === 0x0d) end--;
+    this.onLine(text.slice(text.charCodeAt(from) === 0xfeff ? from + 1 : from, end), line);
+  }
+
+  private decode(bytes: Buffer): string {
+    const text = iconv.decode(bytes, this.encoding);
+    return text.includes("\0") ? text.replace(/\0+/g, "") : text;
+  }
+
+  private carry(bytes: Buffer): void {
+    // A power cut can leave megabytes of NULs inside a line.
+    const isFiller = this.carriedBytes > MAX_LINE_BYTES || (bytes.length > 1000 && bytes.every((byte) => byte === 0));
+    const kept = isFiller ? bytes.subarray(bytes.length - (bytes.length % this.newline.length)) : bytes;
+    if (kept.length > 0) this.carried.push(Buffer.from(kept));
+    this.carriedBytes += kept.length;
+  }
+
+  private takeBack(count: number): Buffer {
+    const last = this.carried.pop() ?? Buffer.alloc(count);
+    this.carried.push(last.subarray(0, -count));
+    return last.subarray(-count);
+  }
+}

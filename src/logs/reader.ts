@@ -1,0 +1,78 @@
+// What every reader of a log format has in common. A reader is given one line at a time, and accounts for each.
+
+/** A record longer than this many characters is rejected. */
+export const MAX_RECORD = 1_000_000;
+export const TOO_LONG = "the record is over 1 MB";
+
+export type DateOrder = "dmy" | "mdy";
+export type ValueType = "text" | "integer" | "number";
+
+/** A format of the user's own. A commit holds it whole, so that a rebuild needs no configuration. */
+export interface CustomFormat {
+  name: string;
+  /** With named groups, or with `columns` to name its groups in order, as Hive's RegexSerDe does. */
+  regex?: string;
+  delimiter?: string;
+  columns?: string[];
+  types?: Record<string, ValueType>;
+  time: { column: string; format: string };
+  /** Lines that do not match this continue the record before. */
+  recordStart?: string;
+}
+
+export type Format = "w3c" | "php" | "windows" | CustomFormat;
+
+/** How to read a file. */
+export interface Reading {
+  format: Format;
+  encoding: string;
+  /** The user named the encoding. Otherwise it is detected again when the file grows. */
+  encodingWasGiven?: boolean;
+  timezone?: string;
+  dateOrder?: DateOrder;
+}
+
+export type Fields = Record<string, string | number | undefined>;
+
+/** What a record says, apart from its time. A reader may hand over the same object for records that say the same. */
+export type Entry =
+  | { kind: "web" | "php" | "windows"; fields: Fields; extra?: Record<string, string> }
+  | { kind: "other"; view: string; fields: Fields; types?: Record<string, ValueType> };
+
+export interface Sink {
+  /** @param lines counts the record's first line and its continuations. */
+  record(line: number, lines: number, time: number, entry: Entry): void;
+  reject(line: number, text: string, reason: string): void;
+  pass(what: "directives" | "blanks"): void;
+}
+
+export interface LogReader {
+  line(text: string, number: number): void;
+  /** The first line that the sink has not been told of, because its record may go on. */
+  readonly pendingFrom: number | undefined;
+  /** All that a new reader needs to go on from that line. It is plain data, and holds no record's text. */
+  readonly state: object;
+  /** For a format whose dates follow regional settings. */
+  readonly orders?: { seen: Record<DateOrder | "either", number> };
+  /** Tells the sink of what is pending. */
+  end(): void;
+}
+
+/** The whole file cannot be read until the user says more about it. */
+export class NeedsOption extends Error {}
+
+export function needsTimezone(line: number, text: string): NeedsOption {
+  return new NeedsOption(
+    `line ${line} has a time without a zone (${text.slice(0, 40)}). Say which with --timezone, such as Europe/Oslo or UTC`,
+  );
+}
+
+/** A name that is safe as a column or a view on every engine. */
+export function sqlName(text: string): string {
+  const name = text
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "_")
+    .replace(/^_|_$/g, "")
+    .slice(0, 60);
+  return /^[a-z]/.test(name) ? name : `x_${name}`;
+}

@@ -1,0 +1,128 @@
+import { each } from "../../base/each.ts";
+import { eventSightings, LOG_TABLES, windowsEvents } from "../../schema/log-tables.ts";
+import { MAX_BYTES, type Table } from "../../schema/table.ts";
+import { parseTableFilePath, tableFilePath } from "../../schema/tables.ts";
+import { literal } from "../../sql/duckdb.ts";
+import { emptySelect } from "../../sql/types.ts";
+import { StaleTables } from "../checkpoint.ts";
+import { derivation, type TableWriter } from "../table-writer.ts";
+import type { Workbench } from "../workbench.ts";
+import type { LogBatch, Staged } from "./log-batch.ts";
+
+/** New rows join a file that stays under this. Otherwise they start another, so no import rewrites much. */
+const ROWS_PER_SEGMENT = 100_000;
+
+/** A table file of log rows. `lastLines` has, for each log file with rows in it, a line that none of them is past. */
+export interface Segment {
+  rows: number;
+  lastLines: Record<string, number>;
+}
+
+export type Segments = Record<string, Segment>;
+
+/**
+ * Takes out the rows that a batch replaces, and then adds its own, so that no reader sees a record twice.
+ * `save` records where rows are about to go: after a crash, the same removal then finds them.
+ */
+export async function writeBatch(
+  writer: TableWriter,
+  batch: LogBatch,
+  segments: Segments,
+  save: () => Promise<void>,
+): Promise<void> {
+  const outdated = Object.entries(segments).filter(([, { lastLines }]) =>
+    Object.entries(lastLines).some(([id, last]) => last >= (batch.replaces.get(id) ?? Number.POSITIVE_INFINITY)),
+  );
+  const isStale = [...batch.replaces]
+    .map(([id, line]) => `(file_id = ${literal(id)} and log_line >= ${line})`)
+    .join(" or ");
+  await each(outdated, 2, async ([path, segment]) => {
+    segment.rows = await rewrite(writer, path, false, async (_, old) => `from (${old}) where not (${isStale})`);
+  });
+
+  const additions = batch.finish().map((staged) => ({ staged, path: segmentFor(staged, writer.source, segments) }));
+  for (const { staged, path } of additions) {
+    const segment = segments[path] ?? { rows: 0, lastLines: {} };
+    segments[path] = segment;
+    for (const [id, line] of Object.entries(staged.lastLines))
+      segment.lastLines[id] = Math.max(line, segment.lastLines[id] ?? 0);
+  }
+  await save();
+  await each(additions, 2, async ({ staged, path }) => {
+    const segment = segments[path] as Segment;
+    segment.rows = await rewrite(
+      writer,
+      path,
+      segment.rows > 0,
+      async (bench, old) => `${old} union all by name (${await rowsOf(bench, staged, writer.source)})`,
+    );
+  });
+
+  const touched = [...outdated.map(([path]) => path), ...additions.map(({ path }) => path)].map(parseTableFilePath);
+  for (const month of new Set(touched.flatMap((place) => (place?.table === eventSightings.name ? place.month : []))))
+    await mergeExports(writer, month);
+  for (const [path, segment] of outdated) {
+    const added = additions.find((addition) => addition.path === path)?.staged.lastLines;
+    for (const [id, line] of batch.replaces) {
+      if (segment.lastLines[id] === undefined) continue;
+      segment.lastLines[id] = added?.[id] ?? Math.min(segment.lastLines[id], line - 1);
+      if (segment.lastLines[id] === 0) delete segment.lastLines[id];
+    }
+  }
+}
+
+function segmentFor({ table, month, rows }: Staged, source: string, segments: Segments): string {
+  const stem = tableFilePath(table.name, source, month).replace(/\.parquet$/, "");
+  const own = Object.keys(segments).filter((path) => path.startsWith(stem));
+  return (
+    own.findLast((path) => (segments[path]?.rows ?? 0) + rows <= ROWS_PER_SEGMENT) ??
+    `${stem}-${String(own.length + 1).padStart(4, "0")}.parquet`
+  );
+}
+
+function rewrite(
+  writer: TableWriter,
+  path: string,
+  expectsOld: boolean,
+  change: (bench: Workbench, old: string) => Promise<string>,
+): Promise<number> {
+  const table = LOG_TABLES.find(({ name }) => name === parseTableFilePath(path)?.table) as Table;
+  return writer.withWorkbench(async (bench) => {
+    const old = await writer.store.read(path);
+    if (!old && expectsOld) throw new StaleTables();
+    const file = await bench.toParquet(
+      table,
+      await change(bench, old ? await bench.fromParquet(table, [old]) : emptySelect(table)),
+    );
+    await writer.update(bench, table, path, file);
+    return file.rows;
+  });
+}
+
+async function rowsOf(bench: Workbench, { table, json }: Staged, source: string): Promise<string> {
+  const own = Object.entries(table.columns).filter(([name]) => !["source", "occurred_at", "log_line"].includes(name));
+  const read = await bench.fromLines({ ...table, columns: Object.fromEntries(own) }, json.chunks, {
+    lines: "bigint[]",
+    times: "bigint[]",
+  });
+  // A character takes at most four bytes.
+  const fitted = own.map(([name, [type]]) =>
+    MAX_BYTES[type]
+      ? `if(strlen(${name}) > ${MAX_BYTES[type]}, left(${name}, ${MAX_BYTES[type] / 4}), ${name}) as ${name}`
+      : name,
+  );
+  const time = "occurred_at" in table.columns ? ", make_timestamptz(unnest(times) * 1000) as occurred_at" : "";
+  return `select ${literal(source)} as source, unnest(lines) as log_line${time}, * exclude (lines, times) from (select lines, times, ${fitted.join(", ")} from (${read}))`;
+}
+
+/** Makes a month's Windows events again from every export that has some. */
+function mergeExports(writer: TableWriter, month: string): Promise<void> {
+  return writer.withWorkbench(async (bench) => {
+    const sightings = await bench.fromParquet(eventSightings, await writer.readMonths(eventSightings, [month]));
+    const file = await bench.toParquet(
+      windowsEvents,
+      derivation(windowsEvents.name, { [eventSightings.name]: sightings }),
+    );
+    await writer.update(bench, windowsEvents, tableFilePath(windowsEvents.name, writer.source, `${month}-01`), file);
+  });
+}
