@@ -4,7 +4,15 @@
 -- @period_start The period's first day.
 -- @detail all, source, origin or event. The columns below that level are null.
 -- @firsts How many kinds of event were seen for the first time.
-with cells as (
+with periods as (
+    select 'day' as period union all select 'month' union all select 'quarter' union all select 'year'
+),
+
+details as (
+    select 'all' as detail, 0 as depth union all select 'source', 1 union all select 'origin', 2 union all select 'event', 3
+),
+
+cells as (
     select
         p.period,
         case p.period when 'day' then c.event_date when 'month' then c.month_start when 'quarter' then c.quarter_start else c.year_start end as period_start,
@@ -20,8 +28,8 @@ with cells as (
         e.firsts
     from calendar as c
     left join daily_events as e on e.event_date = c.event_date
-    cross join (values ('day'), ('month'), ('quarter'), ('year')) as p(period)
-    cross join (values ('all', 0), ('source', 1), ('origin', 2), ('event', 3)) as l(detail, depth)
+    cross join periods as p
+    cross join details as l
     where l.depth = 0 or e.source is not null
 )
 

@@ -1,4 +1,5 @@
 -- One row for each pipeline and month, with the costs of its runs.
+-- @runs How many runs started in the month.
 -- @run_month The first day of the month, in UTC.
 -- @incomplete_runs How many runs have a part whose cost is unknown.
 select

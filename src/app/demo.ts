@@ -4,6 +4,7 @@ import type { OnProgress } from "../base/progress.ts";
 import { DAY } from "../base/time.ts";
 import { estate } from "../simulator/estate.ts";
 import { serveSimulator } from "../simulator/server.ts";
+import { serverLogs } from "../simulator/server-logs.ts";
 import { Simulator } from "../simulator/simulator.ts";
 import { isUrl, parseConfig } from "./config.ts";
 import { type Context, openContext } from "./context.ts";
@@ -12,6 +13,7 @@ import { type SyncResult, sync } from "./sync.ts";
 import { verifyLake } from "./verify.ts";
 
 const SEED = 1;
+const LOG_SOURCE = "demo-servers";
 const SOURCES = [
   { name: "sales", type: "adf", team: "commerce" },
   { name: "finance", type: "adf", team: "finance" },
@@ -41,6 +43,8 @@ export async function demo(
   const base = await openContext({ ...parseConfig("{}", "the demo"), lake: folder }, options);
   const now = base.clock.now();
   const present = (await firstDemoTime(base)) ?? now;
+  for (const [path, text] of Object.entries(serverLogs(SEED, present)))
+    await base.lake.landing.create(`logs/${LOG_SOURCE}/${path}`, [Buffer.from(text)]);
   const simulator = new Simulator();
   const server = await serveSimulator(simulator);
   try {
@@ -79,7 +83,8 @@ async function firstDemoTime({ archive, lake }: Context): Promise<number | undef
     (await archive.sources()).map(async (source) => (await archive.ledgerFile(source, 1))?.commit),
   );
   const commits = firsts.flatMap((commit) => commit ?? []);
-  if (commits.every(({ origin }) => origin.id.startsWith("demo:"))) return commits[0] && Date.parse(commits[0].time);
+  const isOwn = (id: string): boolean => id.startsWith("demo:") || id === `logs:${LOG_SOURCE}`;
+  if (commits.every(({ origin }) => isOwn(origin.id))) return commits[0] && Date.parse(commits[0].time);
   throw new RunledgerError("USAGE", `${lake.location} holds an archive that is not the demo's.`, {
     hint: "Give the demo a folder of its own with --lake.",
   });

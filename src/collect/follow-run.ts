@@ -41,7 +41,9 @@ export async function followRun(session: Session, id: string): Promise<void> {
     const [all = 0, refused = 0] = task.failures ?? [];
     const failures = [all + 1, refused + Number(error.concernsOneRequest)] as const;
     const now = session.service.now();
-    if (task.at < session.horizon) return giveUp(session, task, "it expired before it could be read");
+    // The service may forget a run by its start, however lately it changed.
+    if ((error.concernsOneRequest ? Math.min(task.start, task.at) : task.at) < session.horizon)
+      return giveUp(session, task, "it expired before it could be read");
     if (failures[1] >= REFUSALS_UNTIL_GONE && now > task.at + SETTLING_LAG)
       return giveUp(session, task, "the service no longer shows it");
     session.journal.setTask({ ...postponed(task, now), failures });

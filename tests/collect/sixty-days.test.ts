@@ -6,7 +6,7 @@ test.for([
   ["every unknown one way", 1, USUAL],
   ["every unknown the other way", 2, UNUSUAL],
   ["a mixture", 3, undefined],
-  ["another mixture", 4, undefined],
+  ["a run that changes late and then expires", 312, undefined],
 ] as const)("60 days of faults, crashes and racing collectors lose nothing, with %s", async ([, seed, behaviour]) => {
   const life = await liveSixtyDays(seed, behaviour);
   for (const happened of Object.values(life)) expect(happened).toBeGreaterThan(0);

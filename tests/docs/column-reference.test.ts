@@ -20,7 +20,7 @@ async function section(reader: Reader, view: View) {
   const rows = (await reader.rows(`describe ${view.name}`)).map(({ column_name, column_type }) => {
     const name = String(column_name);
     const text = tags.find((each) => each[name])?.[name] ?? lists.find((each) => each[name])?.[name]?.[1];
-    expect(text, `${view.name}.${name} needs a description`).toBeDefined();
+    expect.soft(text, `${view.name}.${name} needs a description`).toBeDefined();
     return [`\`${name}\``, TYPES[String(column_type)] ?? "integer", text ?? ""];
   });
   return `### ${view.name}\n\n${descriptionOf(view)}\n\n${table(["Column", "Type", "Meaning"], rows)}`;

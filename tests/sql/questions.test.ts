@@ -5,6 +5,7 @@ import { Reader } from "../../src/app/reader.ts";
 import { DAY } from "../../src/base/time.ts";
 import { estate } from "../../src/simulator/estate.ts";
 import { renderQuery } from "../../src/sql/questions.ts";
+import { landServerLogs } from "../support/logs.ts";
 import { project, runledger } from "../support/processes.ts";
 import { renderedQuestions } from "../support/tsql.ts";
 import { T0, world } from "../support/world.ts";
@@ -18,6 +19,7 @@ beforeAll(async () => {
   w.adf().add(estate("sampler", { seed: 1, from: T0 - 50 * DAY, to: T0, present: T0 }));
   await w.sync();
   w.pass(10 * DAY);
+  await landServerLogs(w, T0);
   await w.sync();
 });
 

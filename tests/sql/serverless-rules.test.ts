@@ -7,6 +7,7 @@ import { TABLES } from "../../src/schema/tables.ts";
 import { estate } from "../../src/simulator/estate.ts";
 import { Catalog, shippedQueries } from "../../src/sql/catalog.ts";
 import { codeOnly, expand, T_SQL } from "../../src/sql/macros.ts";
+import { landServerLogs } from "../support/logs.ts";
 import { deploymentFor, renderedQuestions } from "../support/tsql.ts";
 import { T0, world } from "../support/world.ts";
 
@@ -89,6 +90,7 @@ test.for(["synapse", "fabric"] as const)(
       settings: { expectations: [{ source: "sales", pipeline: "p", schedule: "0 2 * * *", deadline: "1h" }] },
     });
     w.adf().add(estate("sampler", { seed: 1, from: T0 - 12 * DAY, to: T0, present: T0 }));
+    await landServerLogs(w, T0);
     await w.sync();
     await prepareLake(await w.context());
     const views = await createdViews(target);
@@ -112,7 +114,7 @@ test.for(["synapse", "fabric"] as const)(
       );
       const files = new Set(schema.map(({ file_name }) => file_name));
       expect(
-        [...files].some((file) => file.includes("sales__")),
+        [...files].some((file) => /(sales|servers)__/.test(file)),
         name,
       ).toBe(true);
       for (const file of files)

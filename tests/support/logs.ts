@@ -2,6 +2,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { importLogs } from "../../src/app/import.ts";
+import { collectLanding } from "../../src/app/landing.ts";
+import { Deadline } from "../../src/base/deadline.ts";
+import { serverLogs } from "../../src/simulator/server-logs.ts";
 import { scratch } from "./processes.ts";
 import { world } from "./world.ts";
 
@@ -105,4 +108,11 @@ export function logWorld(settings: object = {}, options: object = {}) {
       )[0];
     },
   };
+}
+
+/** Archives a week of every format, as the source "servers". */
+export async function landServerLogs(w: ReturnType<typeof world>, until: number) {
+  for (const [path, text] of Object.entries(serverLogs(1, until)))
+    await w.lake.landing.create(`logs/servers/${path}`, [Buffer.from(text)]);
+  await collectLanding(await w.context(), "servers", new Deadline(w.clock));
 }

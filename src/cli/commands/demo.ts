@@ -11,7 +11,7 @@ import { verdict } from "./verify.ts";
 
 export const demo: Command = async ({ lake = "demo-lake", json }) => {
   tell(
-    "Collecting 45 days from two simulated Data Factories and a simulated Synapse workspace. Nothing leaves this machine.",
+    "Collecting 45 days from two simulated Data Factories and a Synapse workspace, and a week of server logs. Nothing leaves this machine.",
   );
   const abortSignal = interruption();
   const { context, ...result } = await withProgress((onProgress) => runDemo(lake, { onProgress, abortSignal }));
@@ -41,6 +41,7 @@ export const demo: Command = async ({ lake = "demo-lake", json }) => {
     suggest('query "select pipeline_name, count(*) as runs from pipeline_runs group by all"'),
     suggest("query what-failed"),
     suggest("query slower"),
+    suggest("query error-sources"),
     suggest("status"),
     suggest("export evidence --source sales --from 30d"),
   );
