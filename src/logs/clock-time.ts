@@ -20,6 +20,14 @@ export function wallDay(year: number, month: number, day: number): number {
 
 /** Milliseconds since midnight in "16:05", "16:05:39.123", "16.05.39" or "4:05:39 PM", or NaN. */
 export function timeOfDay(text: string): number {
+  // A busy log has many lines to a second.
+  if (text !== last.text) last = { text, time: readTimeOfDay(text) };
+  return last.time;
+}
+
+let last = { text: "", time: Number.NaN };
+
+function readTimeOfDay(text: string): number {
   const [, hours, minutes, seconds = "0", fraction = "", half] =
     /^(\d\d?)[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.? ?m\.?)?$/i.exec(text) ?? [];
   const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);

@@ -22,6 +22,10 @@ export interface Staged {
   table: Table;
   month: string;
   json: Lines;
+  /** Times are written as milliseconds from this one. Small integers become text several times as fast. */
+  epoch: number;
+  /** A line names its origin by its place in this list, from 1. */
+  origins: Origin[];
   rows: number;
   /** For each log file, the last of its lines among them. */
   lastLines: Record<string, number>;
@@ -62,11 +66,12 @@ export class LogBatch {
       };
     }
     const { staged } = this.current;
+    const offset = (time - staged.epoch) | 0;
     if (entry.kind === "other" && entry.types)
       this.formats.set(entry.view, (this.formats.get(entry.view) ?? new Set()).add(entry.types));
     this.count(staged, origin, line);
     // Only the PHP reader hands over the same entry again.
-    if (entry.kind !== "php") return this.write(staged, origin, columnsOf(entry), line, time);
+    if (entry.kind !== "php") return this.write(staged, origin, columnsOf(entry), [line], [offset]);
     let repeats = this.repeats.get(entry);
     if (repeats && repeats.staged !== staged)
       this.write(repeats.staged, origin, columnsOf(entry), repeats.lines, repeats.times);
@@ -75,14 +80,14 @@ export class LogBatch {
       this.repeats.set(entry, repeats);
     }
     repeats.lines.push(line);
-    repeats.times.push(time);
+    repeats.times.push(offset);
   }
 
   /** A row without a time. */
   plainRow(table: Table, month: string, origin: Origin, line: number, columns: Fields): void {
     const staged = this.stage(table, month);
     this.count(staged, origin, line);
-    this.write(staged, origin, columns, line, 0);
+    this.write(staged, origin, columns, [line], [0]);
   }
 
   finish(): Staged[] {
@@ -91,7 +96,15 @@ export class LogBatch {
   }
 
   private stage(table: Table, month: string): Staged {
-    const staged = this.staged.get(table.name + month) ?? { table, month, json: new Lines(), rows: 0, lastLines: {} };
+    const staged = this.staged.get(table.name + month) ?? {
+      table,
+      month,
+      json: new Lines(),
+      epoch: Date.parse(`${month}-16`),
+      origins: [],
+      rows: 0,
+      lastLines: {},
+    };
     this.staged.set(table.name + month, staged);
     return staged;
   }
@@ -112,14 +125,17 @@ export class LogBatch {
   private write(
     staged: Staged,
     origin: Origin,
-    columns: Fields,
-    lines: number | number[],
-    times: number | number[],
+    columns: Record<string, unknown>,
+    lines: number[],
+    times: number[],
   ): void {
     columns.server = origin.server ?? columns.computer;
     columns.site ??= origin.site;
-    const own = wellFormedJson(JSON.stringify(columns));
-    const line = `{"lines":[${lines}],"times":[${times}],"file_id":"${origin.file_id}","raw_path":"${origin.raw_path}"${own === "{}" ? "" : ","}${own.slice(1)}`;
+    if (staged.origins.at(-1) !== origin) staged.origins.push(origin);
+    columns.o = staged.origins.length;
+    columns.l = lines;
+    columns.t = times;
+    const line = wellFormedJson(JSON.stringify(columns));
     staged.json.add(line);
     this.size += line.length;
   }

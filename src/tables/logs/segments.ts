@@ -99,11 +99,14 @@ function rewrite(
   });
 }
 
-async function rowsOf(bench: Workbench, { table, json }: Staged, source: string): Promise<string> {
-  const own = Object.entries(table.columns).filter(([name]) => !["source", "occurred_at", "log_line"].includes(name));
+async function rowsOf(bench: Workbench, { table, json, epoch, origins }: Staged, source: string): Promise<string> {
+  const own = Object.entries(table.columns).filter(
+    ([name]) => !["source", "occurred_at", "log_line", "file_id", "raw_path"].includes(name),
+  );
   const read = await bench.fromLines({ ...table, columns: Object.fromEntries(own) }, json.chunks, {
-    lines: "bigint[]",
-    times: "bigint[]",
+    o: "integer",
+    l: "bigint[]",
+    t: "bigint[]",
   });
   // A character takes at most four bytes.
   const fitted = own.map(([name, [type]]) =>
@@ -111,8 +114,11 @@ async function rowsOf(bench: Workbench, { table, json }: Staged, source: string)
       ? `if(strlen(${name}) > ${MAX_BYTES[type]}, left(${name}, ${MAX_BYTES[type] / 4}), ${name}) as ${name}`
       : name,
   );
-  const time = "occurred_at" in table.columns ? ", make_timestamptz(unnest(times) * 1000) as occurred_at" : "";
-  return `select ${literal(source)} as source, unnest(lines) as log_line${time}, * exclude (lines, times) from (select lines, times, ${fitted.join(", ")} from (${read}))`;
+  const time = "occurred_at" in table.columns ? `, make_timestamptz((unnest(t) + ${epoch}) * 1000) as occurred_at` : "";
+  const places = (["file_id", "raw_path"] as const).map(
+    (name) => `[${origins.map((origin) => literal(origin[name])).join(", ")}][o] as ${name}`,
+  );
+  return `select ${literal(source)} as source, unnest(l) as log_line${time}, * exclude (l, t) from (select l, t, ${[...places, ...fitted].join(", ")} from (${read}))`;
 }
 
 /** Makes a month's Windows events again from every export that has some. */
