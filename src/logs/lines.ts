@@ -1,4 +1,5 @@
 import iconv from "iconv-lite";
+import type { Reading } from "./reader.ts";
 
 /** Enough of a line to tell that it is too long, in any encoding. The rest is not kept. */
 const MAX_LINE_BYTES = 4_200_000;
@@ -9,23 +10,32 @@ export interface LineStart {
   line: number;
 }
 
-/** Cuts a file's bytes into lines at LF, wherever its chunks happen to end, and drops CRs, NULs and byte order marks. */
+/** CR for a file that has no LF but lines, as Excel for Mac saves them. */
+export function lineEndOf(opening: Buffer): Reading["lineEnd"] {
+  return !opening.includes(0x0a) && /\r\0?[^\r\0]/.test(opening.toString("latin1")) ? "\r" : undefined;
+}
+
+/** Cuts a file's bytes into lines, wherever its chunks happen to end, and drops CRs, NULs and byte order marks. */
 export class LineSplitter {
   /** Where the line that is not yet complete begins. */
   next: LineStart;
   private carried: Buffer[] = [];
   private carriedBytes = 0;
   private position: number;
+  private readonly encoding: string;
+  private readonly lineEnd: string;
   private readonly newline: Buffer;
 
   constructor(
-    private readonly encoding: string,
+    { encoding, lineEnd }: Pick<Reading, "encoding" | "lineEnd">,
     private readonly onLine: (text: string, number: number) => void,
     start: LineStart = { offset: 0, line: 1 },
   ) {
     this.next = start;
     this.position = start.offset;
-    this.newline = iconv.encode("\n", encoding, { addBOM: false });
+    this.encoding = encoding;
+    this.lineEnd = lineEnd ?? "\n";
+    this.newline = iconv.encode(this.lineEnd, encoding, { addBOM: false });
   }
 
   /** Whether part of a line has come, but not its end. */
@@ -46,8 +56,9 @@ export class LineSplitter {
 
     const whole = bytes.subarray(0, at + width);
     const text = this.decode(this.carried.length > 0 ? Buffer.concat([...this.carried, whole]) : whole);
+    const { lineEnd } = this;
     let { line } = this.next;
-    for (let from = 0, end = text.indexOf("\n"); end >= 0; from = end + 1, end = text.indexOf("\n", from))
+    for (let from = 0, end = text.indexOf(lineEnd); end >= 0; from = end + 1, end = text.indexOf(lineEnd, from))
       this.emit(text, from, end, line++);
     this.next = { offset: start + whole.length, line };
     [this.carried, this.carriedBytes] = [[], 0];

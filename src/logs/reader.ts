@@ -28,6 +28,8 @@ export interface Reading {
   encoding: string;
   /** The user named the encoding. Otherwise it is detected again when the file grows. */
   encodingWasGiven?: boolean;
+  /** Set when lines end with a lone CR. */
+  lineEnd?: "\r";
   timezone?: string;
   dateOrder?: DateOrder;
 }

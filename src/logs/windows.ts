@@ -68,7 +68,7 @@ export class WindowsReader implements LogReader {
     const time = regional ? this.instant(regional, written, line) : Number.NaN;
     if (Number.isNaN(time)) return "it has no date and time that can be read";
     const number = (part: Part): number | undefined =>
-      /^\d{1,15}$/.test(get(part) ?? "") ? Number(get(part)) : undefined;
+      /^\d{1,15}(\.0+)?$/.test(get(part) ?? "") ? Number(get(part)) : undefined;
     const instance = number("instanceId");
     const fields = {
       level: levelOf(get("level"), get("levelNumber"), get("keywords")),

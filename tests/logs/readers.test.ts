@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
+import { readPackageFile } from "../../src/base/package-file.ts";
 import { createReader } from "../../src/logs/formats.ts";
 import { LineSplitter } from "../../src/logs/lines.ts";
 import { APP, APP_FORMAT, EVENTS, IIS, logWorld, PHP } from "../support/logs.ts";
@@ -197,6 +198,17 @@ test("formats of the user's own: named groups, a Hive pattern with a lookbehind,
   ).toEqual([[1, 1, 1]]);
 });
 
+test("the manual's formats read what they are meant for", async () => {
+  const [, json = ""] = /```json\r?\n(\{\s+"formats"[^`]*)```/.exec(readPackageFile("docs/logs.md")) ?? [];
+  const w = logWorld(JSON.parse(json));
+  const common = '192.0.2.1 - ann [10/Oct/2026:13:55:36 -0700] "GET /a HTTP/1.1" 304 -';
+  await w.add("access.log", `${common}\n${common} "-" "curl/8.5"\n`, {});
+  expect(await w.values("select occurred_at, request, status, bytes, agent from apache order by log_line")).toEqual([
+    ["2026-10-10T20:55:36.000000Z", "GET /a HTTP/1.1", 304, null, null],
+    ["2026-10-10T20:55:36.000000Z", "GET /a HTTP/1.1", 304, null, "curl/8.5"],
+  ]);
+});
+
 test("a regex that would backtrack for ever does not, and a record over 1 MB is rejected", async () => {
   const w = logWorld({
     formats: [{ name: "evil", regex: "(?<t>\\d+) (?<x>(a+)+)b", time: { column: "t", format: "epoch" } }],
@@ -228,6 +240,8 @@ test.for<[string, string, string | Buffer]>([
   ],
   ["UTF-16", PHP, Buffer.from(`\uFEFF${PHP}`, "utf16le")],
   ["CR CR LF, after NULs", PHP, "\0".repeat(5e6) + PHP.replaceAll("\n", "\r\r\n")],
+  ["lone CRs", PHP, PHP.replaceAll("\n", "\r")],
+  ["lone CRs, and ids with a point", EVENTS, EVENTS.replaceAll("\n", "\r").replace(",7000,", ",7000.0,")],
   ["code page 1252", EVENTS, iconv.encode(EVENTS, "windows-1252")],
   ["UTF-16 big-endian, with tabs", EVENTS, iconv.encode(`\uFEFF${csvWith("\t")}`, "utf-16be")],
   [
@@ -314,7 +328,7 @@ test.for([
         { format: format as any, encoding: "UTF-8", timezone: "Europe/Oslo", dateOrder: "dmy" },
         sink,
       );
-      const splitter = new LineSplitter("UTF-8", (line, number) => {
+      const splitter = new LineSplitter({ encoding: "UTF-8" }, (line, number) => {
         given = number;
         reader.line(line, number);
       });

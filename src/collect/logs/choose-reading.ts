@@ -1,6 +1,6 @@
 import type { LogFile } from "../../archive/log-files.ts";
 import { createReader, recognise, unsupportedKind } from "../../logs/formats.ts";
-import { LineSplitter } from "../../logs/lines.ts";
+import { LineSplitter, lineEndOf } from "../../logs/lines.ts";
 import {
   type CustomFormat,
   type DateOrder,
@@ -39,7 +39,8 @@ export async function chooseReading(
   const settled = encodingWasGiven || surveyed.size <= (before?.to ?? 0) ? earlier?.encoding : undefined;
   const encoding = options.encoding ?? settled ?? surveyed.encoding;
   const lines: string[] = [];
-  const splitter = new LineSplitter(encoding, (text) => lines.push(text));
+  const lineEnd = lineEndOf(surveyed.opening.bytes);
+  const splitter = new LineSplitter({ encoding, lineEnd }, (text) => lines.push(text));
   splitter.push(surveyed.opening.bytes);
   if (surveyed.opening.whole) splitter.end();
 
@@ -54,6 +55,7 @@ export async function chooseReading(
     format,
     encoding,
     encodingWasGiven,
+    lineEnd,
     timezone: options.timezone ?? earlier?.timezone,
     dateOrder: options.dateOrder ?? earlier?.dateOrder,
   };
@@ -82,7 +84,7 @@ async function orderIn(
   given: DateOrder | undefined,
 ): Promise<DateOrder | undefined> {
   const reader = createReader({ ...reading, ...ANY }, NOWHERE);
-  const splitter = new LineSplitter(reading.encoding, (text, number) => reader.line(text, number));
+  const splitter = new LineSplitter(reading, (text, number) => reader.line(text, number));
   for await (const chunk of contentOf(input)) splitter.push(chunk);
   splitter.end();
   reader.end();

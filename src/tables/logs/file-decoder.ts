@@ -44,7 +44,7 @@ export class FileDecoder implements Sink {
     this.counts = { ...from.counts };
     this.reader = createReader(reading, this, structuredClone(from.state));
     this.splitter = new LineSplitter(
-      reading.encoding,
+      reading,
       (text, number) => number >= from.line && this.reader.line(text, number),
       from.start,
     );
