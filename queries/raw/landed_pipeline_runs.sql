@@ -61,7 +61,7 @@ grid as (
         nullif(error_message, '') as error_message,
         case
             when coalesce(run_group_id, run_id) = run_id then 'Original'
-            when row_number() over (partition by source, run_group_id order by try_cast(run_start as datetime2(7)) desc) = 1 then 'Rerun (Latest)'
+            when row_number() over (partition by source, run_group_id order by case when run_group_id = run_id then 1 else 0 end, try_cast(run_start as datetime2(7)) desc, run_id desc) = 1 then 'Rerun (Latest)'
             else 'Rerun'
         end as run_label,
         parameters,
