@@ -1,4 +1,5 @@
 import { Catalog, shippedQueries } from "../../src/sql/catalog.ts";
+import { formatView } from "../../src/sql/format-views.ts";
 import { T_SQL } from "../../src/sql/macros.ts";
 import { renderQuery } from "../../src/sql/questions.ts";
 import { deployment, type Target } from "../../src/sql/tsql.ts";
@@ -6,7 +7,8 @@ import { deployment, type Target } from "../../src/sql/tsql.ts";
 export const AWKWARD = 'O\'Brien] \\\nGO\n-- {{now}} "é"';
 
 export async function deploymentFor(target: Target) {
-  return deployment(await Catalog.load(), {
+  const ownFormat = formatView("app", { order: "text", source: "text", ms: "integer", load: "number" });
+  return deployment(await Catalog.load(undefined, [ownFormat]), {
     target,
     lakeUrl: "https://acme.dfs.core.windows.net",
     database: "run]ledger's",
