@@ -1,4 +1,5 @@
 import type { Deadline } from "../base/deadline.ts";
+import { jsonOrUndefined } from "../base/json.ts";
 import { DAY, dayOf } from "../base/time.ts";
 import type { ResultRow } from "../sql/duckdb.ts";
 import type { Context } from "./context.ts";
@@ -50,9 +51,7 @@ export async function raiseAlerts(
   const now = context.clock.now();
   const path = `_alerts/${source}.json`;
   const saved = await tables.read(path);
-  const before: AlertState = await Promise.resolve()
-    .then(() => JSON.parse(String(saved)))
-    .catch(() => ({}));
+  const before = (jsonOrUndefined(saved) ?? {}) as AlertState;
   const after: AlertState = {};
   const raise = async (reader: Reader): Promise<void> => {
     for (const kind of kinds) {

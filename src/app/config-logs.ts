@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { isSourceName, SOURCE_NAME_RULE } from "../archive/paths.ts";
-import { isTimezone } from "./period.ts";
+import { isTimezone, ZONE_FIX } from "./period.ts";
 
 export const BUILT_IN_FORMATS = ["w3c", "php", "windows"] as const;
 
@@ -20,8 +20,6 @@ export const formatSchema = z.strictObject({
   ),
   recordStart: text.optional(),
 });
-
-const ZONE_FIX = "Use a name such as Europe/Oslo, America/Chicago or UTC.";
 
 export const logSourceSchema = z.strictObject({
   format: text.optional(),

@@ -3,7 +3,7 @@ import { Cron } from "croner";
 import * as z from "zod";
 import { DAY, MINUTE, parseDuration } from "../base/time.ts";
 import { DEFAULT_PRICES, RUNTIMES } from "../schema/settings.ts";
-import { isTimezone } from "./period.ts";
+import { isTimezone, ZONE_FIX } from "./period.ts";
 
 const TEXT_FIX = "Use text of 1 to 250 characters.";
 const text = z
@@ -49,7 +49,6 @@ function isSchedule(schedule: string): boolean {
 const DEADLINE_FIX = 'Use how long after its due time the run should have succeeded, such as "90m" or "4h".';
 const DAY_FIX = "Use a day as YYYY-MM-DD.";
 const day = z.iso.date(DAY_FIX);
-const ZONE_FIX = "Use a name such as Europe/Oslo, America/Chicago or UTC.";
 
 export const expectationSchema = z.strictObject({
   source: z.string('Use a name from "sources".'),

@@ -1,7 +1,7 @@
 import { formatFiles } from "../archive/format-files.ts";
 import type { Blocker } from "../base/blocker.ts";
 import { Deadline, OutOfTime } from "../base/deadline.ts";
-import { RunledgerError } from "../base/errors.ts";
+import { explain, RunledgerError } from "../base/errors.ts";
 import { MINUTE } from "../base/time.ts";
 import { checkBinding } from "../collect/binding.ts";
 import type { Source } from "../collect/journal.ts";
@@ -96,13 +96,13 @@ async function runChecks(
           ? new RunledgerError("SERVICE", `Could not ${call}: no answer in 30 s.`, { blocker: "network" })
           : thrown;
       if (!(error instanceof RunledgerError)) throw error;
-      const { blocker, message, hint } = error;
+      const { blocker } = error;
       checks.push({
         subject,
         call,
         ok: false,
         blocker,
-        problem: [message, hint ?? []].flat().join(" "),
+        problem: explain(error),
         fix: blocker && fixesFor(call)[blocker],
       });
       if (blocker && blocker !== "role") break;

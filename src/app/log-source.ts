@@ -4,6 +4,7 @@ import { type Position, START, walkLedger } from "../archive/ledger-walk.ts";
 import { applyImports, LOGS, type LogFile } from "../archive/log-files.ts";
 import type { Deadline } from "../base/deadline.ts";
 import { messageOf, RunledgerError } from "../base/errors.ts";
+import { jsonOrUndefined } from "../base/json.ts";
 import type { LogOptions } from "../collect/logs/choose-reading.ts";
 import { LogImporter } from "../collect/logs/importer.ts";
 import { withLockIfPossible } from "../lake/lock.ts";
@@ -92,9 +93,7 @@ export function withImporter<T>(
 }
 
 async function currentIndex({ archive }: Context, source: string, saved: Buffer | undefined): Promise<Index> {
-  let index: Index = await Promise.resolve()
-    .then(() => JSON.parse(String(saved)))
-    .catch(() => undefined);
+  let index = jsonOrUndefined(saved) as Index | undefined;
   if (!index || (await archive.ledgerFile(source, index.sequence))?.sha256 !== index.sha256)
     index = { ...START, files: {}, landed: {} };
   for await (const step of walkLedger(archive, source, index, await archive.sequences(source, index.sequence + 1))) {

@@ -11,6 +11,8 @@ export interface PeriodOptions {
   timezone?: string;
 }
 
+export const ZONE_FIX = "Use a name such as Europe/Oslo, America/Chicago or UTC.";
+
 export function isTimezone(timezone: string): boolean {
   try {
     return timezone === "UTC" || Boolean(new Intl.DateTimeFormat("en", { timeZone: timezone }));
@@ -23,7 +25,7 @@ export function isTimezone(timezone: string): boolean {
 export function checkTimezone(timezone: string = "UTC"): string {
   if (isTimezone(timezone)) return timezone;
   throw new RunledgerError("USAGE", `--timezone is "${timezone}", which is no time zone.`, {
-    hint: "Use a name such as Europe/Oslo, America/Chicago or UTC.",
+    hint: ZONE_FIX,
   });
 }
 

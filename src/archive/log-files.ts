@@ -23,10 +23,13 @@ export function applyImports(files: Record<string, LogFile>, sequence: number, i
   }
 }
 
+/** All that a file's rows depend on, besides its bytes. */
+export function basisOf({ reading, server, problem }: Pick<LogFile, "reading" | "server" | "problem">): string {
+  return JSON.stringify([reading, server, problem]);
+}
+
 export interface Part {
   path: string;
-  /** The offset in the log file at which `bytes` begin. */
-  from: number;
   bytes: Buffer;
 }
 
@@ -55,7 +58,7 @@ export async function* readLogFile(
           });
           return {
             path: entry.path,
-            from: Math.max(start, offset),
+
             bytes: bytes.subarray(Math.max(0, offset - start)),
           };
         };

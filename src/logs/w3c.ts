@@ -20,6 +20,7 @@ interface State extends Writer {
 interface Layout {
   count: number;
   delimiter: "," | "\t" | " ";
+  neverQuotes: boolean;
   dateAt: number;
   timeAt: number;
   isLocal: boolean;
@@ -53,8 +54,8 @@ export class W3cReader implements LogReader {
         ? this.sink.reject(number, text, "no #Fields line comes before it")
         : this.sink.pass("directives");
     this.layout ??= layoutOf(this.state);
-    const { count, delimiter, entryOf } = this.layout;
-    const values = split(text, delimiter, count, isIis(this.state));
+    const { count, entryOf } = this.layout;
+    const values = split(text, this.layout);
     if (values.length !== count)
       return this.sink.reject(number, text, `it has ${values.length} values, and #Fields names ${count}`);
     const time = this.timeOf(values, this.layout, number);
@@ -121,6 +122,7 @@ function layoutOf(state: State): Layout {
   return {
     count: names.length,
     delimiter,
+    neverQuotes: isIis(state),
     dateAt,
     timeAt,
     isLocal: isLocal || state.isLocal,
@@ -129,7 +131,7 @@ function layoutOf(state: State): Layout {
 }
 
 /** IIS never quotes, and its cookies hold bare quotes, so there quoting is tried only when the count is off. */
-function split(text: string, delimiter: string, count: number, neverQuotes: boolean): string[] {
+function split(text: string, { delimiter, count, neverQuotes }: Layout): string[] {
   if (delimiter === ",") return splitValues(text, ",") ?? [];
   if (delimiter === "\t" || text.includes("\t")) {
     const values = text.split("\t");

@@ -1,5 +1,6 @@
 import { type Blocker, blockerOfSilence } from "../base/blocker.ts";
 import { codeOf, messageOf, RunledgerError, type RunledgerErrorOptions } from "../base/errors.ts";
+import { jsonOrUndefined } from "../base/json.ts";
 import { asObject, asText } from "../wire/fields.ts";
 
 export type Trouble =
@@ -47,12 +48,8 @@ export interface Purpose {
  * repeated: it can quote a pipeline's parameters.
  */
 export function errorCodeOf(body: Buffer): string {
-  try {
-    const json = asObject(JSON.parse(body.toString()));
-    return /^[\w.]{1,80}$/.exec(asText(asObject(json.error).code ?? json.code) ?? "")?.[0] ?? "";
-  } catch {
-    return "";
-  }
+  const json = asObject(jsonOrUndefined(body));
+  return /^[\w.]{1,80}$/.exec(asText(asObject(json.error).code ?? json.code) ?? "")?.[0] ?? "";
 }
 
 export function refusal({ doing, needs, ifNotFound }: Purpose, status: number, code: string): ServiceError {

@@ -1,4 +1,4 @@
-import { DAY } from "../base/time.ts";
+import { DAY, floorTo } from "../base/time.ts";
 import { Random } from "./random.ts";
 
 const PAGES = ["/", "/cart", "/orders", "/search", "/api/stock"];
@@ -16,7 +16,7 @@ const EVENTS = [
 /** A week of made-up logs of each format, up to the midnight before `until`, by their paths: server/file. */
 export function serverLogs(seed: number, until: number): Record<string, string> {
   const random = new Random("server logs", seed);
-  const end = until - (until % DAY);
+  const end = floorTo(DAY, until);
   const lines = (count: number, line: (time: Date) => string): string =>
     Array.from({ length: count }, () => random.between(end - 7 * DAY, end - 1))
       .sort((a, b) => a - b)

@@ -28,6 +28,11 @@ export function globLiteral(path: string): string {
   return literal(path.replace(/[*?[]/g, "[$&]"));
 }
 
+/** A SELECT of all the rows in these files. */
+export function readParquet(paths: string[]): string {
+  return `select * from read_parquet([${paths.map(globLiteral).join(", ")}], hive_partitioning = false)`;
+}
+
 function loadDuckDb(): typeof DuckDB {
   try {
     // A require is three times quicker than an import, which first scans the package for its exports.

@@ -1,6 +1,8 @@
 // The few things that T-SQL and DuckDB write differently. Everything else in queries/ is the same text on both.
+
 import { RunledgerError } from "../base/errors.ts";
 import { iso } from "../base/time.ts";
+import { literal } from "./duckdb.ts";
 
 export type Macros = Record<string, (...operands: string[]) => string>;
 
@@ -14,7 +16,7 @@ export function duckDbDialect(now: number): Dialect {
   const time = (value: number): string => `timestamp '${iso(value).slice(0, -1)}'`;
   return {
     time,
-    text: (value) => `'${value.replaceAll("'", "''")}'`,
+    text: literal,
     macros: {
       now: () => time(now),
       add_days: (moment, days) => `(${moment} + to_days(${days}))`,
@@ -33,7 +35,7 @@ export const T_SQL: Dialect = {
   text: (value) =>
     value
       .split(/([\r\n])/)
-      .map((part, index) => (index % 2 ? `nchar(${part.charCodeAt(0)})` : `N'${part.replaceAll("'", "''")}'`))
+      .map((part, index) => (index % 2 ? `nchar(${part.charCodeAt(0)})` : `N${literal(part)}`))
       .join(" + "),
   macros: {
     now: () => "sysutcdatetime()",

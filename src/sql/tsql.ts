@@ -1,8 +1,10 @@
 // The T-SQL that puts the views on Synapse serverless SQL or a Fabric Warehouse. Each statement is a batch of its own.
+
 import { randomBytes } from "node:crypto";
 import { RunledgerError } from "../base/errors.ts";
 import type { Table } from "../schema/table.ts";
 import type { BaseView, Catalog, View } from "./catalog.ts";
+import { literal } from "./duckdb.ts";
 import { expand, T_SQL } from "./macros.ts";
 import { COLLATION, T_SQL_TYPES } from "./types.ts";
 
@@ -71,9 +73,7 @@ function viewSelect(catalog: Catalog, view: View, target: Target): string {
 function baseSelect({ name, columns }: Table, { target, lakeUrl }: ScriptOptions): string {
   const path = `${name}/month=*/*.parquet`;
   const where =
-    target === "synapse"
-      ? `'${path}', data_source = 'runledger_tables'`
-      : `'${`${lakeUrl}/tables/${path}`.replaceAll("'", "''")}'`;
+    target === "synapse" ? `'${path}', data_source = 'runledger_tables'` : literal(`${lakeUrl}/tables/${path}`);
   const definitions = Object.entries(columns).map(([column, [type]]) => `    ${quoted(column)} ${T_SQL_TYPES[type]}`);
   return `select ${Object.keys(columns).map(quoted).join(", ")}
 from openrowset(bulk ${where}, format = 'parquet') with (
@@ -87,7 +87,7 @@ function synapseSetUp({ database, lakeUrl }: ScriptOptions): Statement[] {
   const unless = (view: string, name: string, statement: string): string =>
     `if not exists (select 1 from sys.${view} where name = ${T_SQL.text(name)})\n    ${statement}`;
   const dataSource = (container: string, credential: string): Statement[] => {
-    const [name, location] = [`runledger_${container}`, `'${`${lakeUrl}/${container}`.replaceAll("'", "''")}'`];
+    const [name, location] = [`runledger_${container}`, literal(`${lakeUrl}/${container}`)];
     const moved = `if exists (select 1 from sys.external_data_sources where name = '${name}' and location <> ${location})\n    drop external data source ${name}`;
     const create = unless(
       "external_data_sources",

@@ -1,7 +1,7 @@
 import { RunledgerError } from "../base/errors.ts";
 import type { Table } from "../schema/table.ts";
 import type { Catalog, View } from "./catalog.ts";
-import { type Engine, globLiteral } from "./duckdb.ts";
+import { type Engine, readParquet } from "./duckdb.ts";
 import { type Dialect, expand } from "./macros.ts";
 import type { TableFile } from "./table-files.ts";
 import { emptySelect } from "./types.ts";
@@ -55,6 +55,6 @@ function baseSelect(table: Table, files: TableFile[]): string {
   const columns = Object.entries(table.columns).map(([name, [type]]) =>
     type === "time" ? `make_timestamp(epoch_us(${name})) as ${name}` : name,
   );
-  const paths = files.map((file) => globLiteral(file.localPath)).join(", ");
-  return `select ${columns.join(", ")} from ${files.length > 0 ? `read_parquet([${paths}], hive_partitioning = false)` : `(${emptySelect(table)})`}`;
+  const rows = files.length > 0 ? readParquet(files.map((file) => file.localPath)) : emptySelect(table);
+  return `select ${columns.join(", ")} from (${rows})`;
 }

@@ -1,3 +1,4 @@
+import { jsonOrUndefined } from "../base/json.ts";
 import type { Runtime } from "../schema/settings.ts";
 import { asArray, asNumber, asObject, asText, type JsonObject } from "../wire/fields.ts";
 import { idCell } from "./cells.ts";
@@ -16,7 +17,9 @@ export function runtimeOf(record: JsonObject): Runtime | undefined {
  * that is missing or unreadable. totalBillableDuration is left out: it repeats or contradicts the rest.
  */
 export function usageOf(reference: unknown): string | undefined {
-  const { activityType, billableDuration } = asObject(typeof reference === "string" ? parsed(reference) : reference);
+  const { activityType, billableDuration } = asObject(
+    typeof reference === "string" ? jsonOrUndefined(reference) : reference,
+  );
   const usage = asArray(billableDuration)
     .map(asObject)
     .map((entry) => ({
@@ -32,12 +35,4 @@ export function usageOf(reference: unknown): string | undefined {
 function meterOf(activityType: string | undefined, meterType: string): string | undefined {
   if (activityType?.toLowerCase() !== "executedataflow") return idCell(activityType);
   return `DataFlow${/memory/i.test(meterType) ? "MemoryOptimized" : /compute/i.test(meterType) ? "ComputeOptimized" : ""}`;
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

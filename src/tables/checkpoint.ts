@@ -1,5 +1,6 @@
 import { type Position, START } from "../archive/ledger-walk.ts";
 import { fingerprint } from "../base/hash.ts";
+import { jsonOrUndefined } from "../base/json.ts";
 import type { Store } from "../lake/store.ts";
 import { SHAPES_TEXT } from "../schema/secret-shapes.ts";
 import { TABLES } from "../schema/tables.ts";
@@ -55,11 +56,6 @@ export function checkpointPath(source: string): string {
 
 /** Undefined when there is none that this version can go on from. */
 export async function readCheckpoint(tables: Store, source: string): Promise<Checkpoint | undefined> {
-  const bytes = await tables.read(checkpointPath(source));
-  try {
-    const checkpoint: Checkpoint = JSON.parse(String(bytes));
-    return checkpoint.fingerprint === currentFingerprint() ? checkpoint : undefined;
-  } catch {
-    return undefined;
-  }
+  const checkpoint = jsonOrUndefined(await tables.read(checkpointPath(source))) as Checkpoint | undefined;
+  return checkpoint?.fingerprint === currentFingerprint() ? checkpoint : undefined;
 }

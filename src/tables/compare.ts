@@ -11,7 +11,7 @@ import { withLockIfPossible } from "../lake/lock.ts";
 import type { Lake } from "../lake/store.ts";
 import type { Table } from "../schema/table.ts";
 import { ARCHIVE_TABLES, parseTableFilePath, placeholderPath, TABLES } from "../schema/tables.ts";
-import { Engine, globLiteral } from "../sql/duckdb.ts";
+import { Engine, readParquet } from "../sql/duckdb.ts";
 import { localTableFiles, type TableFile } from "../sql/table-files.ts";
 import { readCheckpoint } from "./checkpoint.ts";
 import { PUBLISH_MEMORY, publish } from "./publish.ts";
@@ -85,8 +85,8 @@ async function compareTable(
   const faults: Remark[] = [];
   for (const month of new Set([...actual, ...expected].map((file) => file.month))) {
     const hashes = (files: TableFile[]): string => {
-      const paths = files.filter((file) => file.month === month).map((file) => globLiteral(file.localPath));
-      const rows = `(select ${Object.keys(table.columns).join(", ")} from read_parquet([${paths.join(", ")}], hive_partitioning = false))`;
+      const paths = files.filter((file) => file.month === month).map((file) => file.localPath);
+      const rows = `(select ${Object.keys(table.columns).join(", ")} from (${readParquet(paths)}))`;
       const canonical = `(with rows as ${rows} ${table.addedUp ?? "from rows"})`;
       return paths.length > 0
         ? `select unhex(sha256(to_json(r))) from ${canonical} as r`

@@ -1,4 +1,5 @@
 import type { Deadline } from "../base/deadline.ts";
+import { jsonOrUndefined } from "../base/json.ts";
 import { DAY, dayOf } from "../base/time.ts";
 import { DEFAULT_PRICES, type SourceSettings } from "../schema/settings.ts";
 import { occurrences, prices, sourceLabels } from "../schema/settings-tables.ts";
@@ -30,7 +31,7 @@ export async function publishSettings(
   const { type, since } = checkpoint.source ?? {};
   if (!type || !since) return;
   const path = `_settings/${writer.source}.json`;
-  const saved = await readState(writer, path);
+  const saved = jsonOrUndefined(await writer.store.read(path)) as SettingsState | undefined;
   const settings = given ?? saved?.settings ?? NO_SETTINGS;
   const basis = JSON.stringify([checkpoint.fingerprint, type, since, DEFAULT_PRICES]);
   const starts = settings.expectations.map(({ from }) => (from ? Date.parse(from) - DAY : Date.parse(since)));
@@ -61,15 +62,6 @@ export async function publishSettings(
     await writer.writeRows(occurrences, `${state.nextMonth}-01`, rows);
   }
   await writer.replace(path, Buffer.from(JSON.stringify(state)));
-}
-
-async function readState({ store }: TableWriter, path: string): Promise<SettingsState | undefined> {
-  const bytes = await store.read(path);
-  try {
-    return JSON.parse(String(bytes));
-  } catch {
-    return undefined;
-  }
 }
 
 function priceRows(settings: SourceSettings): { meter: string; runtime: string; price: number }[] {

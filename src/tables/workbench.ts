@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { codeOf, messageOf, RunledgerError } from "../base/errors.ts";
 import type { Table } from "../schema/table.ts";
-import { type Engine, globLiteral, literal } from "../sql/duckdb.ts";
+import { type Engine, globLiteral, literal, readParquet } from "../sql/duckdb.ts";
 import { emptySelect, PARQUET_TYPES } from "../sql/types.ts";
 
 export interface ParquetFile {
@@ -69,8 +69,4 @@ export class Workbench {
     await writeFile(path, chunks);
     return path;
   }
-}
-
-function readParquet(paths: string[]): string {
-  return `select * from read_parquet([${paths.map(globLiteral).join(", ")}], hive_partitioning = false)`;
 }

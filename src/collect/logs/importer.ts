@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import type { Archive } from "../../archive/archive.ts";
 import type { Import, StoredCommit } from "../../archive/commit.ts";
-import { applyImports, LOGS, type LogFile, readLogFile } from "../../archive/log-files.ts";
+import { applyImports, basisOf, LOGS, type LogFile, readLogFile } from "../../archive/log-files.ts";
 import type { NewFile } from "../../archive/raw-file.ts";
 import type { Deadline } from "../../base/deadline.ts";
 import { OutOfTime } from "../../base/deadline.ts";
@@ -64,9 +64,7 @@ export class LogImporter {
 
     const server = input.server ?? before?.server;
     if (before && newBytes === 0) {
-      if (
-        JSON.stringify([reading, server, problem]) === JSON.stringify([before.reading, before.server, before.problem])
-      )
+      if (basisOf({ reading, server, problem }) === basisOf(before))
         return { file: before.file, outcome: "unchanged", newBytes, problem };
       const { commits: _, ...same } = before;
       await this.enter({ ...same, server, reading, problem, from: before.to, parts: [] });

@@ -1,5 +1,5 @@
 import type { Archive } from "../../archive/archive.ts";
-import { type LogFile, readLogFile } from "../../archive/log-files.ts";
+import { basisOf, type LogFile, readLogFile } from "../../archive/log-files.ts";
 import type { Deadline } from "../../base/deadline.ts";
 import { explain, RunledgerError } from "../../base/errors.ts";
 import type { OnProgress } from "../../base/progress.ts";
@@ -34,10 +34,6 @@ export interface LogState {
 interface Options {
   deadline: Deadline;
   onProgress?: OnProgress;
-}
-
-function basisOf({ reading, server, problem }: LogFile): string {
-  return JSON.stringify([reading, server, problem]);
 }
 
 /**
@@ -76,35 +72,35 @@ export async function publishLogs(
   const read = async (file: LogFile): Promise<boolean> => {
     const [id, basis, from] = [file.file, basisOf(file), resumeOf(file)];
     batch.replaces.set(id, from.line);
-    let { problem } = file;
+    const withoutRows = (problem: string): true => {
+      batch.replaces.set(id, 1);
+      reached[id] = { basis, size: file.to, resume: FROM_THE_TOP, counts: NO_LINES, problem };
+      return true;
+    };
+    if (file.problem) return withoutRows(file.problem);
     try {
-      const decoder = problem ? undefined : new FileDecoder(file, from, () => batch);
-      for await (const part of decoder ? readLogFile(archive, writer.source, file, from.start.offset) : []) {
-        decoder?.push(part);
+      const decoder = new FileDecoder(file, from, () => batch);
+      for await (const part of readLogFile(archive, writer.source, file, from.start.offset)) {
+        decoder.push(part);
         done += part.bytes.length;
         onProgress?.({ source: writer.source, step: "reading logs", done, total });
-        if (!decoder || (!batch.isFull && !deadline.passed)) continue;
+        if (!batch.isFull && !deadline.passed) continue;
         const { resume } = decoder;
         reached[id] = { basis, size: 0, resume, counts: resume.counts };
         if (deadline.passed) return false;
         await flush();
         batch.replaces.set(id, resume.line);
       }
-      if (decoder) {
-        const { resume } = decoder;
-        decoder.end();
-        reached[id] = { basis, size: file.to, resume, counts: decoder.counts };
-        return true;
-      }
+      const { resume } = decoder;
+      decoder.end();
+      reached[id] = { basis, size: file.to, resume, counts: decoder.counts };
+      return true;
     } catch (error) {
       if (!(error instanceof NeedsOption) && !(error instanceof RunledgerError && error.code === "DAMAGE")) throw error;
-      problem = explain(error);
       // Half a file's rows would pass for all of them, so those that were read go again.
       await flush();
+      return withoutRows(explain(error));
     }
-    batch.replaces.set(id, 1);
-    reached[id] = { basis, size: file.to, resume: FROM_THE_TOP, counts: NO_LINES, problem };
-    return true;
   };
 
   let finished = true;
