@@ -26,7 +26,7 @@ work=$(mktemp -d) && trap 'rm -rf "$work"' EXIT || fail "no temporary folder"
 : >"$work/receipt"
 if [ $# -eq 2 ]; then tr -d '\000\357\273\277\376\377' <"$2" | tr 'A-F\\\r' 'a-f/\n' >"$work/receipt" || fail "cannot read $2"; fi
 
-# Two lists: "hash path" for every file, and "path text" for every commit, each on one line.
+# Three lists: "hash path" and "size path" for every file, and "path text" for every commit, each on one line.
 cd "$1" || exit 2
 files=() commits=()
 for path in **; do
@@ -35,11 +35,12 @@ for path in **; do
 done
 [ $((${#commits[@]} + ${#files[@]})) -gt 0 ] || [ $# -eq 2 ] || fail "$1 holds no archive"
 for ((i = 0; i < ${#files[@]}; i += 500)); do sha256sum -- "${files[@]:i:500}" || fail "cannot read every file"; done >"$work/hashes"
+for ((i = 0; i < ${#files[@]}; i += 500)); do wc -c -- "${files[@]:i:500}"; done >"$work/sizes"
 for ((i = 0; i < ${#commits[@]}; i += 500)); do
   paste -d ' ' <(printf '%s\n' "${commits[@]:i:500}") <(paste -s -d ' ' "${commits[@]:i:500}")
 done >"$work/commits"
 
-jq -nrR --rawfile hashes "$work/hashes" --rawfile receipt "$work/receipt" \
+jq -nrR --rawfile hashes "$work/hashes" --rawfile sizes "$work/sizes" --rawfile receipt "$work/receipt" \
   --arg first "$first" --arg last "$last" --arg from "$from" --arg to "$to" --argjson hasReceipt $(($# - 1)) '
   def path_of($source; $n): "ledger/\($source)/\($n / 1000 | floor)/\("00000000000\($n)"[-12:]).json";
   def raw: capture("^raw/[a-z_]+/source=(?<source>[a-z0-9-]+)/date=(?<day>[0-9-]{10})/(?<n>[0-9]{12})-[0-9a-f]+\\.(json|gz)$");
@@ -49,22 +50,34 @@ jq -nrR --rawfile hashes "$work/hashes" --rawfile receipt "$work/receipt" \
         | coverage($commits)[] | .to = ([.to, $own[0].from] | min) | select(.from < .to)] + $own;
   def pruned($before): [.[] | (select(.from < $before) | .to = ([.to, $before] | min) | .state = "pruned")]
       as $old | [$old[0] // empty | .to = $old[-1].to] + [.[] | select(.to > $before) | .from = ([.from, $before] | max)];
+  def matches($pattern): type == "string" and test($pattern);
+  def is_array_of(is_element): type == "array" and all(.[]; is_element);
+  def is_count: type == "number" and . >= 0 and . == floor;
+  def is_time: matches("^[0-9-]{10}T[0-9:]{8}([.][0-9]+)?Z$") and (.[:19] + "Z" | . == (fromdate | todate));
+  def is_file: (.path | matches("^(raw|format|retirements)(/[A-Za-z0-9_=-][A-Za-z0-9_=.-]*)+$")) and (.sha256 | matches("^[0-9a-f]{64}$"));
+  def is_entry: is_file and (.size | is_count) and (.records | is_count);
   def is_retirement: . as $commit | .retirement
-    | [.reason, .bytes, .files | type] == ["string", "number", "array"] and
-      if $commit.action == "prune" then any(.before | strings; test("^[0-9]{4}-[0-9]{2}-[0-9]{2}$") and . <= $commit.time)
+    | (.reason | type) == "string" and (.bytes | is_count) and (.files | is_array_of(is_file and (.by | . == null or is_entry))) and
+      if $commit.action == "prune" then (.before + "T00:00:00Z" | is_time) and .before <= $commit.time
       else .before == null and .logFiles == null end;
+  # A member of the wrong type can raise an error here.
+  def is_commit: (.action | IN("erase", "prune")) as $retires
+    | all(.origin.type, .origin.id, .writer.program, .writer.version, .writer.id, .action, .formatFolder; type == "string")
+      and has("previous") and (.time | is_time) and (.files | is_array_of(is_entry))
+      and (.coverage | is_array_of((.from | is_time) and (.to | is_time) and (.state | IN("covered", "pending", "unconfirmed", "lost", "pruned"))))
+      and if $retires then .format == 2 and is_retirement else .format == 1 and (has("retirement") | not) end;
   def count($word): "\(.) \($word)\(if . == 1 then "" else "s" end)";
   def gaps_in_period: [if . == [] then {$from, $to, state: "not yet collected"}
       else {$from, to: .[0].from, state: "before the archive"}, .[], {from: .[-1].to, $to, state: "not yet collected"} end]
     | .[] | .from = ([.from, $from] | max) | .to = ([.to, $to] | min) | select(.from < .to and .state != "covered");
 
   ($hashes | split("\n") | map(select(. != "") | {key: .[66:], value: .[:64]}) | from_entries) as $hash
+  | ($sizes | split("\n") | map(capture("^ *(?<value>[0-9]+) (?<key>.*)$") | .value |= tonumber) | from_entries) as $size
   | [inputs | index(" ") as $i | .[:$i] as $path
       | {$path, source: ($path | split("/")[1]), n: ($path[-17:-5] | tonumber),
-         commit: ([.[$i:] | fromjson? | objects | {format, source, sequence, previous, skipped, time, files, origin, coverage, coverageBefore, action, retirement}][0] // {})}
+         commit: ([.[$i:] | fromjson? | objects | {isValid: (try is_commit catch false), format, source, sequence, previous, skipped, time, files, origin, coverage, coverageBefore, action, retirement}][0] // {})}
       | select(.path == path_of(.source; .n))
-      | .readable = (.commit.format == (if .commit.retirement then 2 else 1 end) and .commit.source == .source and .commit.sequence == .n and (.commit.files | type) == "array"
-          and (.commit | .retirement == null or is_retirement))
+      | .readable = (.commit.isValid and .commit.source == .source and .commit.sequence == .n)
     ] | sort_by(.source, .n) as $ledger
 
   # A commit is sound when it names the hash of the commit before it, and of any files that it skips.
@@ -96,32 +109,34 @@ jq -nrR --rawfile hashes "$work/hashes" --rawfile receipt "$work/receipt" \
   | ($ledger[] | select(.commit.format | numbers > 2) | select(.commit.previous == $hash[path_of(.source; .n - 1)])
       | error("\(.path) is in a later format: use the verify.sh that came with it")),
     ($ledger[] | if $skipped[.path] and (.sound | not) then "note  \(.path) is an invalid file that a repair skipped"
-      elif $skipped[.path] then "FAULT \(.path) is sound, but a repair skips it"
-      elif .readable | not then "FAULT \(.path) is not a commit"
-      elif (.sound | not) or (.begins and .n != $ends[.source].first) then "FAULT \(.path) does not follow the commit before it, which is changed or missing"
+      elif $skipped[.path] then "FAULT \(.path) is a valid commit, but a repair skips it"
+      elif .readable | not then "FAULT \(.path) is not a valid commit"
+      elif (.sound | not) or (.begins and .n != $ends[.source].first) then "FAULT \(.path) does not have the hash of the commit before it: one of the two was changed, or a commit is missing"
       else empty end),
-    ($listed[] | if $hash[.path] == .sha256 then empty
-      elif $hash[.path] then "FAULT \(.path) was changed"
+    ($listed[] | if $hash[.path] == .sha256 then select($size[.path] != .size) | "FAULT \(.path) has another size than its commit says"
+      elif $hash[.path] then "FAULT \(.path) was changed after it was archived"
       elif $first == "" or ([.path | raw | .day >= $first and .day <= $last] | any) then "FAULT \(.path) is missing"
       else empty end),
     ($ledger[] | select(.readable and .commit.retirement) | "^retirements/\(.source)/0*\(.n)-\(.commit.action)-[0-9a-f]+[.]json$" as $signpost
-      | if $skipped[.path] then "FAULT \(.path) retires files, but a repair skips it"
-        elif (.commit.action | IN("erase", "prune")) and any(.commit.files[].path; test($signpost)) then empty
-        else "FAULT \(.path) retires files, but lists no signpost to itself" end),
+      | if $skipped[.path] then "FAULT \(.path) records an erasure or a prune, but a repair skips it"
+        elif any(.commit.files[].path; test($signpost)) then empty
+        else "FAULT \(.path) records an erasure or a prune, but does not list its file under retirements/" end),
+    ($retired | group_by(.path)[] | select(length > 1) | "FAULT \(.[0].path) is recorded as removed more than once"),
     ($retired[] | ([.path | raw][0] // {}) as $place | (.path | endswith(".json")) as $hasResponses
       # An extract can begin after the commit that listed the file.
       | ($original[.path] // (select($first != "" and ($place.n // infinite | tonumber) < $ends[.source].first) | .n = 0) // {}) as $old
-      | if $place.source != .source or $old.source != .source or $old.n >= .n or $retiredBy[.path] != .n
-          then "FAULT \(.path) is retired by commit \(.n), but is not a file of the archive at that point"
-        elif $old.sha256 != .sha256 then "FAULT \(.path) is retired with another hash than it was listed with"
-        elif .by == null then select(.action != "prune" or $place.day >= .before)
-          | "FAULT \(.path) is retired without a replacement, and not by a prune of its day"
+      | if $place.source != .source or $old.source != .source or $old.n >= .n
+          then "FAULT \(.path) is recorded as removed in commit \(.n), but was not in the archive at that time"
+        elif $old.sha256 != .sha256 then "FAULT \(.path) is recorded as removed with another hash than it was archived with"
+        elif .action == "prune" then select(.by or $place.day >= .before)
+          | "FAULT \(.path) is removed by a prune, but \(if .by then "has a replacement, which only an erasure may write" else "is not old enough for it" end)"
+        elif .by == null then "FAULT \(.path) is removed by an erasure, but has no replacement"
         elif [.by.path | raw] == [] or ([.path, .by.path | sub("-[0-9a-f]+[.]"; ".")] | .[0] != .[1])
           then "FAULT \(.path) is replaced by a file of another kind, day or commit"
         elif $hasResponses and (.by.responsesSha256 == null or .by.responsesSha256 != ($old.responsesSha256 // .by.responsesSha256))
           then "FAULT \(.path) is replaced by a file with other responses"
         elif $hasResponses and $old.n > 0 and $old.responsesSha256 == null
-          then "note  \(.by.path) replaces a file whose commit has no hash of its responses, so that the unmarked ones are unchanged rests on the word of commit \(.n)"
+          then "note  \(.by.path) replaces a file for whose responses no hash was recorded. Nothing can confirm that the erasure in commit \(.n) changed only those that it marks"
         else empty end),
     ($listed[] | select(.isReplacement and (.path | raw) and (.path | endswith(".json")) and $hash[.path] == .sha256)
       | "REPLACEMENT \(.path) \(.responsesSha256 | tojson) \(.marked | tojson)"),
@@ -132,12 +147,12 @@ jq -nrR --rawfile hashes "$work/hashes" --rawfile receipt "$work/receipt" \
     ([$retiring[].commit.action] | [("erase", "prune") as $action | map(select(. == $action)) | length | select(. > 0)
         | count(if $action == "erase" then "erasure" else "prune" end)] | select(. != []) | "COUNTS \(join(" and "))"),
     ($hash | keys[] | select($known[.] or startswith("notifications/") | not)
-      | if [raw | (.n | tonumber) > ($ends[.source].last // 0) + 1] | any then "FAULT \(.) is numbered past the end of the ledger: its tail was cut"
-        elif $retiredBy[.] then "note  \(.) was retired by commit \($retiredBy[.]), but has not been deleted"
+      | if [raw | (.n | tonumber) > ($ends[.source].last // 0) + 1] | any then "FAULT \(.) was written for a commit beyond the end of the ledger, so the newest commits were removed"
+        elif $retiredBy[.] then "note  \(.) is recorded as removed in commit \($retiredBy[.]), but has not been deleted"
         else "note  \(.) is in no commit" end),
     ($pins[] | select($hash[.path] != .sha256) | "FAULT \(.path) is missing or is not the commit in the receipt"),
     "Checked \($ledger | length) commits and \([$listed[] | select($hash[.path])] | length) files.",
-    if $hasReceipt == 0 then "Without a receipt, a cut tail or a complete rewrite cannot be ruled out." else empty end,
+    if $hasReceipt == 0 then "Without a receipt, this cannot show that nobody removed the newest commits or rewrote the whole archive." else empty end,
     ([$ledger[] | select($from != "" and .sound and .commit.origin.type? != "logs") | .commit] | group_by(.source)[]
       | . as $commits | .[-1] | .source as $source 
       | ([$commits[].retirement.before? | strings + "T00:00:00.000Z"] | max // "") as $before
@@ -176,7 +191,7 @@ while IFS= read -r line; do
       read -r _ path responses marked <<<"$line"
       [ "$(tr -dc '\000' <"$path" | wc -c)" -eq 0 ] && response_hashes <"$path" >"$work/responses" &&
         [ "\"$(cut -c -64 "$work/responses" | sha256sum | cut -c -64)\" $(($(tr -dc m <"$work/responses" | wc -c)))" = "$responses $marked" ] ||
-        say "FAULT $path alters, adds or drops a response that it does not mark, or marks more than its commit says" ;;
+        say "FAULT $path was written by an erasure, but differs from its original in more responses than the erasure records" ;;
     *) say "$line" ;;
   esac
 done <"$work/report"

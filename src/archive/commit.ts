@@ -217,13 +217,20 @@ export function decodeCommit(place: Place, bytes: Buffer): LedgerFile {
     };
   }
   const { data: commit, error } = commitSchema.safeParse(json);
-  if (!commit) return { ...file, flaw: `it has no valid "${String(error.issues[0]?.path[0] ?? "format")}"` };
-  if ((commit.format === 2) !== (commit.retirement !== undefined))
-    return { ...file, flaw: "a commit is in format 2 if, and only if, it retires files" };
-  const { before, logFiles } = commit.retirement ?? {};
-  if (commit.action === "prune" ? !before || before > commit.time : before || logFiles)
-    return { ...file, flaw: "a prune, and only a prune, removes logs and names a day that has begun" };
-  if (commit.source !== place.source) return { ...file, flaw: "it belongs to another source" };
-  if (commit.sequence !== place.sequence) return { ...file, flaw: `it says that it is commit ${commit.sequence}` };
-  return { ...file, commit };
+  const flaw = commit
+    ? flawOf(commit, place)
+    : `its "${error.issues[0]?.path.join(".") || "format"}" is missing or wrong`;
+  return flaw ? { ...file, flaw } : { ...file, commit };
+}
+
+function flawOf({ format, action, retirement, time, source, sequence }: Commit, place: Place): string | undefined {
+  const retires = action === "erase" || action === "prune";
+  if (retires !== (retirement !== undefined) || retires !== (format === 2))
+    return 'an erasure or a prune must have format 2 and a "retirement", and no other commit may';
+  const { before, logFiles } = retirement ?? {};
+  if (action === "prune" && (!before || before > time))
+    return "it is a prune, and the first day that it keeps is missing or in the future";
+  if (action === "erase" && (before || logFiles)) return "it is an erasure, and only a prune may remove days or logs";
+  if (source !== place.source) return "it belongs to another source";
+  return sequence === place.sequence ? undefined : `it says that it is commit ${sequence}`;
 }

@@ -79,10 +79,10 @@ function problemOf(
   if (
     skipped.some((skip, index) => skip.sequence !== between[index]?.sequence || skip.sha256 !== between[index]?.sha256)
   ) {
-    return "is a repair, but a file that it skipped has changed";
+    return "is a repair that skips an invalid file in the ledger, and that file has changed since";
   }
   if (commit.previous === before?.sha256) return undefined;
-  return `does not follow commit ${before?.sequence}: one of the two was changed`;
+  return `does not have the hash of commit ${before?.sequence}, which comes before it: one of the two was changed`;
 }
 
 function* brokenSteps(invalidFiles: InvalidFile[], atTail: boolean): Generator<LedgerStep> {

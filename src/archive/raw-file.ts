@@ -9,6 +9,9 @@ const BATCH_BYTES = 8_000_000;
 const MAX_DEPTH = 100;
 const [OPENING, BETWEEN, CLOSING] = [Buffer.from('{"responses":[\n'), Buffer.from(",\n"), Buffer.from("\n]}\n")];
 
+/** Said of a file that has the hash in the ledger, and is still not what its kind should be. */
+export const NOT_A_RAW_FILE = "is not a raw file that runledger can read";
+
 export interface RawResponse {
   /** These three are for a response that runledger asked for. */
   request?: { method: string; url: string; json?: object };
@@ -183,7 +186,7 @@ function* storedResponses(file: Buffer): Generator<StoredResponse> {
 /** @throws SyntaxError unless the file is exactly these responses, with nothing else around or between them. */
 export function splitResponses(file: Buffer): StoredResponse[] {
   const responses = [...storedResponses(file)];
-  if (!joinResponses(responses).equals(file)) throw new SyntaxError("it is not a raw file");
+  if (!joinResponses(responses).equals(file)) throw new SyntaxError(`it ${NOT_A_RAW_FILE}`);
   return responses;
 }
 

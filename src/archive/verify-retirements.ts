@@ -1,7 +1,8 @@
 // Checks that a source's retiring commits retire only what was listed, and that replacements change only what they mark.
+import { count } from "../base/words.ts";
 import type { FileEntry, RetiredFile } from "./commit.ts";
 import { parseRawPath, parseSignpostPath } from "./paths.ts";
-import { responsesHashOf, splitResponses } from "./raw-file.ts";
+import { NOT_A_RAW_FILE, responsesHashOf, splitResponses } from "./raw-file.ts";
 import type { Retirements, RetiringCommit } from "./retirements.ts";
 import type { Remark } from "./verify-source.ts";
 
@@ -23,12 +24,12 @@ export class RetirementCheck {
     const { file, by } = retired;
     this.met.add(file);
     const problem = problemOf(listed, file, by);
-    if (problem) this.fault(listed.path, `${problem}, in commit ${by.sequence}`);
+    if (problem) this.fault(listed.path, `is recorded as removed in commit ${by.sequence}, but ${problem}`);
     else if (file.by?.responsesSha256 && !listed.responsesSha256)
       this.notes.push({
         path: file.by.path,
-        problem: `replaces a file whose commit has no hash of its responses, so that the unmarked ones are unchanged rests on the word of commit ${by.sequence}`,
-        advice: "Version 0.1.0 did not write that hash.",
+        problem: "replaces a file that was archived by version 0.1.0, which recorded no hash of its responses",
+        advice: `Nothing can confirm that the erasure in commit ${by.sequence} changed only the responses that it marks.`,
       });
     if (file.by) this.replacements.add(file.by);
     return file.by && this.follow(file.by, by.sequence);
@@ -42,12 +43,12 @@ export class RetirementCheck {
       const signpost = parseSignpostPath(file.path);
       return signpost?.source === stored.source && signpost.sequence === stored.sequence && signpost.action === action;
     });
-    if (!hasSignpost) this.fault(path, "retires files, but lists no signpost to itself");
+    if (!hasSignpost) this.fault(path, "records an erasure or a prune, but does not list its file under retirements/");
     for (const file of known?.commit.retirement.files ?? [])
       if (!this.met.has(file) && shouldBeMet(file.path))
         this.fault(
           file.path,
-          `is retired by commit ${stored.sequence}, but is not a file of the archive at that point`,
+          `is recorded as removed in commit ${stored.sequence}, but was not in the archive at that time`,
         );
   }
 
@@ -58,27 +59,31 @@ export class RetirementCheck {
 
 function problemOf(listed: FileEntry, { sha256, by }: RetiredFile, { commit }: RetiringCommit): string | undefined {
   const date = parseRawPath(listed.path)?.date;
-  if (!date) return "is retired although it is no raw file";
-  if (sha256 !== listed.sha256) return "is retired with another hash than it was listed with";
-  if (!by) {
-    const isOld = commit.action === "prune" && date < (commit.retirement.before ?? "");
-    return isOld ? undefined : "is retired without a replacement, and not by a prune of its day";
-  }
+  if (!date) return "only files under raw/ may be removed";
+  if (sha256 !== listed.sha256) return "with another hash than it was archived with";
+  const { before } = commit.retirement;
+  if (before && by) return "that prune also replaces it, which only an erasure may do";
+  if (before) return date < before ? undefined : `that prune may only remove days before ${before}`;
+  if (!by) return "that erasure puts no file in its place";
   const withoutHash = (path: string): string => path.replace(/-[0-9a-f]+\./, ".");
-  if (withoutHash(by.path) !== withoutHash(listed.path)) return "is replaced by a file of another kind, day or commit";
+  if (withoutHash(by.path) !== withoutHash(listed.path))
+    return "the file in its place is of another kind, day or commit";
   if (!listed.path.endsWith(".json")) return undefined;
   const isSame = by.responsesSha256 && by.responsesSha256 === (listed.responsesSha256 ?? by.responsesSha256);
-  return isSame ? undefined : "is replaced by a file with other responses";
+  return isSame ? undefined : "the file in its place has other responses";
 }
 
 /** Why a replacement whose hash is right is still not what its commit says. */
 export function problemWithReplacement(bytes: Buffer, { responsesSha256, marked }: FileEntry): string | undefined {
   try {
     const responses = splitResponses(bytes);
-    if (responsesHashOf(responses) !== responsesSha256) return "alters, adds or drops a response that it does not mark";
+    if (responsesHashOf(responses) !== responsesSha256)
+      return "was written by an erasure, but changes, adds or drops a response without marking it as erased from";
     const found = responses.filter(({ response }) => response.replaces).length;
-    return found === marked ? undefined : `marks ${found} responses as altered, and its commit says ${marked ?? 0}`;
+    return found === marked
+      ? undefined
+      : `has ${count(found, "response")} marked as erased from, but its erasure records ${marked ?? "no number"}`;
   } catch {
-    return "is not a raw file";
+    return NOT_A_RAW_FILE;
   }
 }

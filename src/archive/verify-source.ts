@@ -146,8 +146,9 @@ async function problemWith(store: Store, entry: FileEntry, isReplacement: boolea
     hash.update(chunk);
     length += chunk.length;
   }
-  if (length !== size) return `has ${length} bytes, and its commit says ${size}`;
-  if (hash.digest("hex") !== sha256) return "was changed: its SHA-256 is not the one in its commit";
+  if (length !== size) return `has ${length} bytes, but was archived with ${size}`;
+  if (hash.digest("hex") !== sha256)
+    return "was changed after it was archived: its SHA-256 hash is not the one in the ledger";
   if (!isReplacement || !path.endsWith(".json")) return undefined;
   return problemWithReplacement((await store.read(path)) ?? Buffer.alloc(0), entry);
 }
@@ -158,7 +159,7 @@ function remarkOn(
   { commits }: Retirements,
 ): void {
   if (step.type === "skipped" && commits.some(({ sequence }) => sequence === step.file.sequence)) {
-    const problem = "retires files, but a repair skips it";
+    const problem = "records an erasure or a prune, but a later repair skips it, which hides that record";
     faults.push({ path: commitPath(source, step.file.sequence), problem, advice: "Ask the operator what happened." });
   } else if (step.type === "skipped") {
     const { sequence, commit } = step.repair;
@@ -187,17 +188,18 @@ function remarkOnUnlisted(
   else if (retiredBy)
     notes.push({
       path,
-      problem: `was retired by commit ${retiredBy.sequence}, but has not been deleted`,
+      problem: `is recorded as removed in commit ${retiredBy.sequence}, but has not been deleted`,
       advice: `Run "runledger ${retiredBy.commit.action}" again once the storage allows it.`,
     });
   else if (sequence <= newestCommit + 1)
     notes.push({
       path,
       problem: "is in no commit",
-      advice: "An interrupted writer leaves such files. They are not part of the archive.",
+      advice:
+        "A sync or an import that is interrupted leaves such files. They are not part of the archive, and do no harm.",
     });
   else {
-    const problem = `was written for commit ${sequence}, but the ledger ends at ${newestCommit}: its tail was cut`;
+    const problem = `was written for commit ${sequence}, but the ledger ends at commit ${newestCommit}, so its newest commits were removed`;
     faults.push({
       path,
       problem,

@@ -62,7 +62,7 @@ async function checkReceiptLine(archive: Archive, { source, sequence, sha256 }: 
   if (file?.sha256 === sha256) return [];
   const problem = file
     ? "is not the commit in the receipt: it was changed, or the ledger was rewritten"
-    : "is in the receipt, but not in the archive";
+    : "is in the receipt, but is missing from the archive";
   return [
     { path: commitPath(source, sequence), problem, advice: `${RESTORE} Check too that the receipt is this archive's.` },
   ];

@@ -4,7 +4,7 @@ import { createGunzip } from "node:zlib";
 import type { Archive } from "../archive/archive.ts";
 import type { FileEntry } from "../archive/commit.ts";
 import { commitPath, parseRawPath } from "../archive/paths.ts";
-import { splitResponses } from "../archive/raw-file.ts";
+import { NOT_A_RAW_FILE, splitResponses } from "../archive/raw-file.ts";
 import { codeOf, messageOf } from "../base/errors.ts";
 import type { Context } from "../config/context.ts";
 import { kindIn } from "../datasets/definitions/archived.ts";
@@ -92,7 +92,7 @@ export async function searchSource(
   const search = async (path: string, work: () => Promise<boolean>): Promise<boolean> => {
     onProgress?.({ source, step: "searching", done: done++, total });
     const isFound = await work().catch((error) => {
-      if (error instanceof SyntaxError) unreadable.push(`archive/${path} is not a raw file that runledger can read.`);
+      if (error instanceof SyntaxError) unreadable.push(`archive/${path} ${NOT_A_RAW_FILE}.`);
       else if (codeOf(error) === "DAMAGE") unreadable.push(messageOf(error));
       else throw error;
       return undefined;

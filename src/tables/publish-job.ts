@@ -2,6 +2,7 @@ import type { Archive } from "../archive/archive.ts";
 import type { FileEntry, StoredCommit } from "../archive/commit.ts";
 import { type LedgerStep, type Position, walkLedger } from "../archive/ledger-walk.ts";
 import { commitPath } from "../archive/paths.ts";
+import { NOT_A_RAW_FILE } from "../archive/raw-file.ts";
 import { readAhead, type StepWithFiles } from "../archive/read-ahead.ts";
 import type { Retirements } from "../archive/retirements.ts";
 import type { Deadline } from "../base/deadline.ts";
@@ -103,7 +104,7 @@ export class PublishJob<Config> {
 
   /** Reports a raw file that has the right hash, and is still not what its kind should be. */
   noteUnreadable(path: string): Promise<void> {
-    return this.noteDamage(path, `archive/${path} is not a raw file that runledger can read.`);
+    return this.noteDamage(path, `archive/${path} ${NOT_A_RAW_FILE}.`);
   }
 
   /** Lets a later publish go on from here. @param position is the last commit whose rows have all been written. */

@@ -72,6 +72,7 @@ function copy() {
 }
 
 type Copy = ReturnType<typeof copy>;
+const entryOf = (c: Copy) => JSON.stringify(JSON.parse(readFileSync(c.commit(3), "utf8")).files[0]);
 const hashOf = (file: string) => createHash("sha256").update(readFileSync(file)).digest("hex");
 
 test("an untouched archive is intact, and verify says what it cannot see without a receipt", async () => {
@@ -92,7 +93,11 @@ test.for<[string, (c: Copy) => void, string]>([
     (c) => appendFileSync(c.at(`format/${readdirSync(c.at("format"))[0]}/README.md`), "x"),
     "README.md has",
   ],
-  ["an edited commit", (c) => c.edit(c.commit(3), /"time":"\d{4}/, '"time":"2020'), "does not follow commit 3"],
+  [
+    "an edited commit",
+    (c) => c.edit(c.commit(3), /"time":"\d{4}/, '"time":"2020'),
+    "does not have the hash of commit 3",
+  ],
   ["an emptied commit", (c) => truncateSync(c.commit(3), 0), "is not a commit"],
   ["a deleted commit", (c) => rmSync(c.commit(3)), "000000000003.json is missing"],
   ["a deleted first commit", (c) => rmSync(c.commit(1)), "000000000001.json is missing"],
@@ -110,8 +115,14 @@ test.for<[string, (c: Copy) => void, string]>([
     (c) => copyFileSync(c.at(commitPath("dw", NEWEST)), c.commit(NEWEST)),
     "belongs to another source",
   ],
-  ["a tail cut past its raw files", (c) => [5, 6, 7, 8].map((n) => rmSync(c.commit(n))), "its tail was cut"],
-  ["a removed ledger", (c) => rmSync(c.at("ledger/sales"), { recursive: true }), "its tail was cut"],
+  ["a tail cut past its raw files", (c) => [5, 6, 7, 8].map((n) => rmSync(c.commit(n))), "newest commits were removed"],
+  ["a removed ledger", (c) => rmSync(c.at("ledger/sales"), { recursive: true }), "newest commits were removed"],
+  [
+    "a wrong size",
+    (c) => c.edit(c.commit(NEWEST), '"files":[]', `"files":[${entryOf(c).replace('"size":', '"size":1')}]`),
+    "was archived with 1",
+  ],
+  ["a commit without a time", (c) => c.edit(c.commit(NEWEST), '"time":', '"when":'), 'its "time" is missing'],
   ["junk at the next number", (c) => c.put(commitPath("sales", NEWEST + 1), "junk"), "runledger repair --source sales"],
   [
     "junk at a far number",

@@ -54,7 +54,7 @@ test("an archive of version 0.1.0 is erased from, and fits its old receipt", { t
   for (const { code, stdout } of shell ? [ours, shell] : [ours])
     expect({ code, stdout }).toEqual({
       code: 0,
-      stdout: expect.stringMatching(/rests on the word of commit 2.*Intact, with 1 erasure:/s),
+      stdout: expect.stringMatching(/Nothing can confirm that the erasure in commit 2.*Intact, with 1 erasure:/s),
     });
   if (shell)
     expect(await checkWithShell(archive, OLD_CHECKER)).toMatchObject({

@@ -1,6 +1,6 @@
 // Ways to hide a change behind an erasure. The erasure is the newest commit, so its forger can make every hash fit.
 import { createHash } from "node:crypto";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { commitPath } from "../../src/archive/paths.ts";
 import { responsesHashOf, splitResponses } from "../../src/archive/raw-file.ts";
@@ -36,7 +36,11 @@ export function forger(archive: string, sequence: number) {
     return bytes;
   };
   const remove = (relative: string) => rmSync(join(archive, relative));
-  return { commit, retired, rewrite, remove, save: () => writeFileSync(path, JSON.stringify(commit)) };
+  const rename = (entry: { path: string }, to: string) => {
+    renameSync(join(archive, entry.path), join(archive, to));
+    entry.path = to;
+  };
+  return { commit, retired, rewrite, remove, rename, save: () => writeFileSync(path, JSON.stringify(commit)) };
 }
 
 const ofAnn = (text: string) =>
@@ -92,6 +96,14 @@ export const FORGERIES: [name: string, forge: (tools: ReturnType<typeof forger>)
       Object.assign(commit, { action: "prune", retirement: { ...commit.retirement, before: "2026-10-04" } });
     },
   ],
+  [
+    "an erasure that poses as a prune",
+    ({ commit, rename }) => {
+      Object.assign(commit, { action: "prune", retirement: { ...commit.retirement, before: "2026-10-04" } });
+      rename(commit.files[0], commit.files[0].path.replace("-erase-", "-prune-"));
+    },
+  ],
+  ["a file that is retired twice", ({ commit, retired }) => commit.retirement.files.push(retired)],
   [
     "a deletion that the erasure leaves out",
     ({ commit, retired }) => commit.retirement.files.splice(commit.retirement.files.indexOf(retired), 1),
