@@ -38,7 +38,8 @@ const TIME =
   /^((?:19[7-9]|2\d\d)\d-(?:0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01]))[T ]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:\.(\d+))?(Z|[+-]\d\d:?\d\d)?$/;
 
 /** Most times need only be cut, which is several times as quick as taking them apart. */
-const USUAL_TIME = /^2\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{6,7}Z$/;
+const USUAL_TIME =
+  /^2\d{3}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{6,7}Z$/;
 
 /**
  * A time as UTC text with exactly six fraction digits, which sorts correctly. The services send up
@@ -53,6 +54,11 @@ export function asTime(value: unknown): string | undefined {
   if (day > "28" && new Date(date).getUTCDate() !== Number(day)) return undefined;
   const seconds = zone === "Z" ? `${date}T${clock}` : new Date(`${date}T${clock}${zone}`).toJSON()?.slice(0, 19);
   return seconds && `${seconds}.${fraction.padEnd(6, "0").slice(0, 6)}Z`;
+}
+
+/** Whether `asTime` would give one. It is quicker, since it makes no text. */
+export function isTime(value: unknown): boolean {
+  return typeof value === "string" && (USUAL_TIME.test(value) || asTime(value) !== undefined);
 }
 
 /** A time in milliseconds since 1970. */

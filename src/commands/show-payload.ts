@@ -6,8 +6,9 @@ import { asEpoch, isObject, type JsonObject } from "../base/json-fields.ts";
 import type { Context } from "../config/context.ts";
 import { type RawFile, readRecords, rowDecoder } from "../datasets/runs/decode/decoder.ts";
 import { readsKeyVault, secretsOf } from "../datasets/runs/decode/secrets.ts";
-import { readRawFile, secretsOfTree } from "../datasets/runs/tree-secrets.ts";
-import { Masker } from "../masking/masker.ts";
+import { readRawFile } from "../datasets/runs/publish/read-again.ts";
+import { secretsOfTree } from "../datasets/runs/tree-secrets.ts";
+import { Masker, NO_SECRETS } from "../masking/masker.ts";
 import { MASK } from "../masking/values.ts";
 import type { ResultRow } from "../sql/duckdb.ts";
 import type { Reader } from "../tables/reader.ts";
@@ -48,11 +49,11 @@ function onlyResponse(file: RawFile, index: number, change: (body: Buffer) => Bu
 
 /** An imported file can hold several states of an activity. This is the one that its row shows. */
 async function recordOf(activity: ResultRow, file: RawFile): Promise<JsonObject> {
-  const [decode, masker] = [rowDecoder([]), new Masker()];
+  const decode = rowDecoder([]);
   let found: JsonObject | undefined;
   await readRecords(file, (kind, record, origin) => {
     if (kind !== "activity_runs") return;
-    const row = decode(kind, record, origin, masker);
+    const row = decode(kind, record, origin, NO_SECRETS);
     const isSame =
       (["run_id", "activity_run_id", "status"] as const).every((name) => (row[name] ?? null) === activity[name]) &&
       (["ended_at", "logged_at"] as const).every((name) => asEpoch(row[name]) === asEpoch(activity[name]));

@@ -4,7 +4,7 @@ import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import type * as z from "zod";
 import { RunledgerError } from "../base/errors.ts";
 import { readTextFile } from "../base/text-file.ts";
-import { Masker } from "../masking/masker.ts";
+import { NO_SECRETS } from "../masking/masker.ts";
 import { couldHaveMoved, idsOf, originOf, serviceOf } from "../services/lookup.ts";
 import { type Config, configSchema, KNOWN_KEYS } from "./schema.ts";
 import { refuseStorageSecret } from "./storage-secret.ts";
@@ -91,7 +91,7 @@ function describe(issue: z.core.$ZodIssue, json: unknown): string[] {
         .join("")
         .slice(1) || "the content";
     const name = typeof value === "string" ? key : "value";
-    const masked = (new Masker().value({ [name]: value }) as Record<string, unknown>)[name];
+    const masked = (NO_SECRETS.value({ [name]: value }) as Record<string, unknown>)[name];
     if (value === undefined) return `${key} is missing`;
     const text = JSON.stringify(masked);
     // A webhook's URL is a secret, also under a key that is misspelt.

@@ -6,15 +6,13 @@ import type { JsonObject } from "../base/json-fields.ts";
 import { passwordInList } from "./command-lines.ts";
 import { containerIn, DEPTH_OF_TEXT, kindOfMember, MAX_DEPTH } from "./members.ts";
 import { isDescriptiveName, type NameKind } from "./secret-names.ts";
-import { findShapes, MAY_HOLD_SHAPE } from "./secret-shapes.ts";
+import { findShapes, mayHoldShape } from "./secret-shapes.ts";
 import { isWords, looksRandom } from "./values.ts";
 
 /** A shorter value would mask parts of ordinary words and numbers. */
 const SHORTEST_SECRET = 6;
 const SMALLEST_SECRET_NUMBER = 10 ** (SHORTEST_SECRET - 1);
 const SHORTEST_SHAPE = "pw=".length + SHORTEST_SECRET;
-const LONGEST_REMEMBERED = 80;
-const MOST_REMEMBERED = 4000;
 
 /** What stands in for a secret: a mask, an expression, a variable, an address, a folder, or a stock word. */
 const STANDS_IN = new RegExp(
@@ -64,18 +62,6 @@ function collectFromText(text: string, into: string[], depth: number): void {
       if (text.endsWith("Basic ", start)) add(passwordOfBasic(found), into);
     }
   }
-}
-
-/** Activities repeat the same few short texts, such as types and runtimes, and looking one up is quicker than the test. */
-const harmless = new Set<string>();
-
-function mayHoldShape(text: string): boolean {
-  if (text.length > LONGEST_REMEMBERED) return MAY_HOLD_SHAPE.test(text);
-  if (harmless.has(text)) return false;
-  if (MAY_HOLD_SHAPE.test(text)) return true;
-  if (harmless.size >= MOST_REMEMBERED) harmless.clear();
-  harmless.add(text);
-  return false;
 }
 
 /** Text does not always show where a secret ends, or how it is escaped, so each likely reading is taken. */

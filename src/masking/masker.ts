@@ -2,7 +2,7 @@ import { jsonOrUndefined } from "../base/json.ts";
 import { isObject, toJson } from "../base/json-fields.ts";
 import { KnownSecrets } from "./known-secrets.ts";
 import { containerIn, DEPTH_OF_TEXT, kindOfMember, MAX_DEPTH } from "./members.ts";
-import { findShapes } from "./secret-shapes.ts";
+import { findShapes, mayHoldShape } from "./secret-shapes.ts";
 import { withMasks } from "./spans.ts";
 import { MASK } from "./values.ts";
 
@@ -59,24 +59,32 @@ export class Masker {
     if (Array.isArray(value))
       return value.map((item, index) => (kindOfMember(value, index) ? MASK : this.masked(item, depth + 1)));
     if (!isObject(value)) return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([name, item]) => [
-        this.text(name),
-        kindOfMember(value, name) ? MASK : this.masked(item, depth + 1),
-      ]),
-    );
+    const names = Object.keys(value);
+    const members = names.map((name): [string, unknown] => [
+      this.parsedText(name),
+      kindOfMember(value, name) ? MASK : this.masked(value[name], depth + 1),
+    ]);
+    const isSame = members.every(([name, item], at) => name === names[at] && item === value[name]);
+    return isSame ? value : Object.fromEntries(members);
+  }
+
+  private parsedText(text: string): string {
+    return this.known || mayHoldShape(text) ? this.text(text) : text;
   }
 
   /** JSON text stays JSON, and is written anew only when it holds a secret. */
   private maskedString(text: string, depth: number): string {
     const container = containerIn(text, depth);
-    if (!container) return this.text(text);
+    if (!container) return this.parsedText(text);
     const masked = JSON.stringify(this.masked(container, depth + DEPTH_OF_TEXT));
     // Parsing drops the first of two members with one name, which only the text's shapes then show.
     const json = masked === toJson(container) && findShapes(text).length === 0 ? text : masked;
     return this.known ? withMasks(json, this.known.find(json)) : json;
   }
 }
+
+/** Masks by names and shapes alone. */
+export const NO_SECRETS: Masker = new Masker();
 
 function holdsSecret(known: KnownSecrets, value: unknown, depth: number): boolean {
   if (typeof value === "number") return known.find(String(value)).length > 0;

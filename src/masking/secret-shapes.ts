@@ -114,6 +114,22 @@ export const MAY_HOLD_SHAPE: RegExp = new RegExp(
   "i",
 );
 
+const LONGEST_REMEMBERED = 80;
+const MOST_REMEMBERED = 4000;
+
+/** Records repeat the same few short texts, such as names and types, and looking one up is quicker than the test. */
+const harmless = new Set<string>();
+
+/** For a text out of parsed JSON. A part of a longer text would keep all of that in memory. */
+export function mayHoldShape(text: string): boolean {
+  if (text.length > LONGEST_REMEMBERED) return MAY_HOLD_SHAPE.test(text);
+  if (harmless.has(text)) return false;
+  if (MAY_HOLD_SHAPE.test(text)) return true;
+  if (harmless.size >= MOST_REMEMBERED) harmless.clear();
+  harmless.add(text);
+  return false;
+}
+
 /** The secrets that a text gives away by itself. They may overlap. */
 export function findShapes(text: string): Found[] {
   const found: Found[] = [];
@@ -137,4 +153,4 @@ export function findShapes(text: string): Found[] {
 }
 
 /** A digest of the code in this folder, which a test keeps up to date. When it changes, the tables are rebuilt. */
-export const MASKING_DIGEST: string = "3c4e746e64655950";
+export const MASKING_DIGEST: string = "e0f97c1f900b4f95";

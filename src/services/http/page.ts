@@ -51,17 +51,19 @@ function parse(bytes: Buffer): unknown {
   return parseExactly(decoder.decode(bytes), hasSixteenDigits(bytes));
 }
 
-/** Looks at every sixteenth byte only, which is many times as fast as a pattern. */
+/** So many digits have four in a row at one of every thirteenth byte. Looking only there is far quicker than a pattern. */
 export function hasSixteenDigits(bytes: Uint8Array): boolean {
   const isDigit = (at: number): boolean => ((bytes[at] ?? 0) - 0x30) >>> 0 < 10;
-  for (let at = 15; at < bytes.length; at += 16) {
-    if (!isDigit(at)) continue;
+  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  for (let at = 12, last = bytes.length - 4; at <= last; at += 13) {
+    if ((words.getUint32(at) & 0xf0f0f0f0) !== 0x30303030 || !isDigit(at)) continue;
     let from = at;
     let to = at;
     while (isDigit(from - 1)) from--;
     while (to - from < 15 && isDigit(to + 1)) to++;
-    // Digits after a decimal point are a fraction, not an integer.
-    if (to - from >= 15 && bytes[from - 1] !== 0x2e) return true;
+    // Only what follows a colon, a minus or a blank can be a member's integer. The rest are fractions and ids.
+    const before = bytes[from - 1] ?? 0;
+    if (to - from >= 15 && (before === 0x3a || before === 0x2d || before <= 0x20)) return true;
     while (isDigit(at + 1)) at++;
   }
   return false;

@@ -38,8 +38,13 @@ export class KeyIndex {
 
   /** Those of the files that may hold one of the ids. */
   async filesWith(paths: string[], ids: Float64Array): Promise<string[]> {
-    const mayHold = await pMap(paths, async (path) => overlap(await this.load(path), ids), { concurrency: 8 });
-    return paths.filter((_, at) => mayHold[at]);
+    const found = await this.idsIn(paths, ids);
+    return paths.filter((_, at) => found[at]?.length);
+  }
+
+  /** For each file, those of the ids that it may hold. */
+  idsIn(paths: string[], ids: Float64Array): Promise<number[][]> {
+    return pMap(paths, async (path) => common(await this.load(path), ids), { concurrency: 8 });
   }
 
   /** An id that leaves a file stays in its index, which only costs a look. */
@@ -73,12 +78,14 @@ function indexPath(path: string): string {
   return `_index/${path}`;
 }
 
-function overlap(a: Float64Array, b: Float64Array): boolean {
+function common(a: Float64Array, b: Float64Array): number[] {
+  const found: number[] = [];
   for (let inA = 0, inB = 0; inA < a.length && inB < b.length; ) {
     const difference = (a[inA] as number) - (b[inB] as number);
-    if (difference === 0) return true;
-    if (difference < 0) inA++;
-    else inB++;
+    if (difference === 0) found.push(a[inA] as number);
+    // Hashes are random, so the processor could not predict a branch here.
+    inA += Number(difference <= 0);
+    inB += Number(difference >= 0);
   }
-  return false;
+  return found;
 }

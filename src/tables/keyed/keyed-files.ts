@@ -37,6 +37,12 @@ export class KeyedFiles {
     return rows.flat();
   }
 
+  /** Those of a batch's ids that a table's files may have too, as hashes. */
+  async sharedIds(table: KeyedTable, batch: Batch): Promise<Set<number>> {
+    const paths = this.writer.pathsOf(table);
+    return new Set(paths.length > 0 ? (await this.index.idsIn(paths, batch.ids)).flat() : []);
+  }
+
   async write(batch: Batch): Promise<void> {
     const { writer } = this;
     const additions = [...batch.tables].flatMap(([table, byDay]) => {

@@ -1,28 +1,69 @@
 // New rows go to DuckDB as CSV, which takes half the bytes of JSON lines. Its marks are control characters, so that
 // hardly any cell needs quotes.
-import type { Row, Table } from "../../sql/table.ts";
+import type { ColumnType, Row, Table } from "../../sql/table.ts";
 import { PARQUET_TYPES } from "../../sql/types.ts";
 import type { ParquetScratch } from "../parquet-scratch.ts";
 import { cutCell, MOST_CHARACTERS_IN_CELL } from "./long-rows.ts";
 
 const DELIMITER = "\x1f";
 const QUOTE = "\x1e";
-const NEEDS_QUOTES = /[^ -\uffff]/;
+const PLAIN_CELL = "[ -\\uffff]*";
+const IS_PLAIN_CELL = new RegExp(`^${PLAIN_CELL}$`);
 
-const columnNames = new WeakMap<Table, string[]>();
+interface LineFormat {
+  places: Map<string, number>;
+  types: ColumnType[];
+  /** Matches a line in which no cell has a control character. One test of it is quicker than a test of each cell. */
+  plainLine: RegExp;
+}
+
+const formats = new WeakMap<Table, LineFormat>();
+
+function formatOf(table: Table): LineFormat {
+  const columns = Object.entries(table.columns);
+  const format = {
+    places: new Map(columns.map(([name], place) => [name, place])),
+    types: columns.map(([, [type]]) => type),
+    plainLine: new RegExp(`^(?:${PLAIN_CELL}${DELIMITER}){${columns.length}}\\d+$`),
+  };
+  formats.set(table, format);
+  return format;
+}
 
 /** @param arrival becomes a last column of that name. */
 export function lineOf(table: Table, row: Row, arrival: number): string {
-  const names = columnNames.get(table) ?? Object.keys(table.columns);
-  columnNames.set(table, names);
-  const cells = names.map((name) => {
+  const { places, types, plainLine } = formats.get(table) ?? formatOf(table);
+  const cells: unknown[] = new Array(types.length + 1);
+  for (const name in row) {
     const value = row[name];
-    if (typeof value !== "string") return value;
-    const text = value.length > MOST_CHARACTERS_IN_CELL ? cutCell(value, table.columns[name]?.[0]) : value;
-    return text === "" || NEEDS_QUOTES.test(text) ? QUOTE + text.replaceAll(QUOTE, QUOTE + QUOTE) + QUOTE : text;
-  });
-  cells.push(arrival);
-  return cells.join(DELIMITER);
+    const place = value === undefined ? undefined : places.get(name);
+    if (place !== undefined) cells[place] = value;
+  }
+  cells[types.length] = arrival;
+  const line = cells.join(DELIMITER);
+  if (line.length <= MOST_CHARACTERS_IN_CELL && plainLine.test(line) && !cells.includes("")) return line;
+  return cells.map((value, place) => (typeof value === "string" ? cellOf(value, types[place]) : value)).join(DELIMITER);
+}
+
+function cellOf(value: string, type: ColumnType | undefined): string {
+  const text = value.length > MOST_CHARACTERS_IN_CELL ? cutCell(value, type) : value;
+  return text !== "" && IS_PLAIN_CELL.test(text) ? text : QUOTE + text.replaceAll(QUOTE, QUOTE + QUOTE) + QUOTE;
+}
+
+/** The row in such a line. All of its values are text. */
+export function rowOf(table: Table, line: string): Row {
+  const cells: string[] = [];
+  let isInQuotes = false;
+  for (const piece of line.split(DELIMITER)) {
+    cells.push(isInQuotes ? cells.pop() + DELIMITER + piece : piece);
+    if (piece.includes(QUOTE) && piece.split(QUOTE).length % 2 === 0) isInQuotes = !isInQuotes;
+  }
+  const row: Row = {};
+  for (const [name, place] of (formats.get(table) ?? formatOf(table)).places) {
+    const cell = cells[place];
+    if (cell) row[name] = cell.startsWith(QUOTE) ? cell.slice(1, -1).replaceAll(QUOTE + QUOTE, QUOTE) : cell;
+  }
+  return row;
 }
 
 /** A SELECT of such lines. */

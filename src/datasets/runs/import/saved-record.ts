@@ -1,6 +1,6 @@
 // A record of the API as a tool saved it: with other spellings of its names, and of its times.
 import { jsonOrUndefined } from "../../../base/json.ts";
-import { asTime, isObject, type JsonObject } from "../../../base/json-fields.ts";
+import { asTime, isObject, isTime, type JsonObject } from "../../../base/json-fields.ts";
 import { recordFormatFor } from "../../../services/lookup.ts";
 import type { RunKind } from "../../../services/run-kinds.ts";
 import type { LogFacts } from "../diagnostics/record.ts";
@@ -40,9 +40,11 @@ const DOTNET_NAMES = {
   endon: "activityRunEnd",
 };
 
+const SERVICE_NAMES = new Set([...TIMES, ...OTHER_FIELDS]);
+
 /** PowerShell writes RunId, and Python run_id. */
 const SPELLINGS = new Map([
-  ...[...TIMES, ...OTHER_FIELDS].map((name): [string, string] => [name.toLowerCase(), name]),
+  ...[...SERVICE_NAMES].map((name): [string, string] => [name.toLowerCase(), name]),
   ...Object.entries(DOTNET_NAMES),
 ]);
 
@@ -78,11 +80,15 @@ export function respelled(object: JsonObject): JsonObject {
 }
 
 function isServiceSpelling(name: string): boolean {
-  return name.charAt(0) >= "a" && !name.includes("_") && name !== "additionalProperties" && !name.endsWith("On");
+  if (name === "additionalProperties") return false;
+  return SERVICE_NAMES.has(name) || (name.charAt(0) >= "a" && !name.includes("_") && !name.endsWith("On"));
 }
 
 function saved(kind: SavedRecord["kind"], record: JsonObject): SavedRecord {
-  for (const name of TIMES) if (record[name]) record[name] = timeIn(record[name], name);
+  for (const name of TIMES) {
+    const value = record[name];
+    if (value && !isTime(value)) record[name] = otherTimeIn(value, name);
+  }
   if (isObject(record.invokedBy)) record.invokedBy = respelled(record.invokedBy);
   // Past its -Depth, ConvertTo-Json writes these as text.
   for (const name of ["input", "output", "error", "customFields"])
@@ -90,8 +96,7 @@ function saved(kind: SavedRecord["kind"], record: JsonObject): SavedRecord {
   return { kind, record };
 }
 
-function timeIn(value: unknown, name: string): unknown {
-  if (asTime(value)) return value;
+function otherTimeIn(value: unknown, name: string): unknown {
   // Windows PowerShell's spelling, which can be wrapped in an object.
   const text = isObject(value) ? value.value : value;
   const milliseconds = /^\/Date\((-?\d{1,14})([+-]\d{4})?\)\/$/.exec(String(text))?.[1];

@@ -1,26 +1,21 @@
 // Turns a group of raw files into rows. It needs nothing else, so any thread can do it. A record is masked with the
 // secrets that its tree has shown so far in these files; the batch sees to the rest.
 import { asBuffer, type Task } from "../../../base/threads.ts";
-import { Masker } from "../../../masking/masker.ts";
+import { Masker, NO_SECRETS } from "../../../masking/masker.ts";
 import { Batch, type BatchRows } from "../../../tables/keyed/batch.ts";
 import type { CustomField } from "../custom-field.ts";
 import { type OnRecord, type RawFile, readRecords, rowDecoder, TABLE_OF } from "../decode/decoder.ts";
 import { secretsOf } from "../decode/secrets.ts";
-import { type Candidate, candidateOf, mayHoldMore } from "./candidates.ts";
+import { mayHoldMore } from "./candidates.ts";
 import { ownerOf, RunTrees, type TreeFact, treeFactOf } from "./run-trees.ts";
-
-export const NO_SECRETS = new Masker();
 
 /** A masker is made anew for each secret that a tree gains, so a tree with more than these waits for the batch's end. */
 const FEW_SECRETS = 16;
 
 export interface DecodedRuns {
+  /** Each is marked with how many of its tree's secrets it was masked with. */
   rows: BatchRows;
-  /** Every run and trigger run that has a row. */
-  ids: string[];
   facts: TreeFact[];
-  /** `Candidate[]` as JSON, which is quicker to pass on, and is read only when a tree has a secret. */
-  candidates: string;
   /** The days on which imported records started. */
   importedDays: string[];
   /** The paths of the files that could be read only in part. */
@@ -33,30 +28,21 @@ export const decodeRuns: Task<{ files: RawFile[]; fields: CustomField[] }, Decod
   async run({ files, fields }) {
     const decodeRow = rowDecoder(fields);
     const [batch, trees] = [new Batch(), new RunTrees()];
-    const [ids, importedDays] = [new Set<string>(), new Set<string>()];
+    const importedDays = new Set<string>();
     const facts: TreeFact[] = [];
-    const candidates: Candidate[] = [];
     const onRecord: OnRecord = (kind, record, origin) => {
       const secrets = secretsOf(kind, record);
       if (origin.isOutdated && secrets.length === 0) return;
       let row = decodeRow(kind, record, origin, secrets.length > 0 ? new Masker(secrets) : NO_SECRETS);
-      ids.add(ownerOf(kind, row));
       const fact = treeFactOf(kind, row, secrets);
       if (fact) {
         facts.push(fact);
         trees.add(fact);
       }
-      const candidate = candidateOf(kind, row);
-      if (candidate) {
-        candidate.secrets = secrets.length;
-        const tree = trees.treeOf(candidate.id);
-        if (tree && tree.secrets.size <= FEW_SECRETS) {
-          if (mayHoldMore(candidate, tree)) row = decodeRow(kind, record, origin, tree.masker);
-          candidate.secrets = tree.secrets.size;
-        }
-        candidates.push(candidate);
-      }
-      batch.add(TABLE_OF[kind], row);
+      const tree = trees.treeOf(ownerOf(kind, row));
+      const hasMore = tree && tree.secrets.size > secrets.length && tree.secrets.size <= FEW_SECRETS;
+      if (hasMore && mayHoldMore(kind, row, tree)) row = decodeRow(kind, record, origin, tree.masker);
+      batch.add(TABLE_OF[kind], row, hasMore ? tree.secrets.size : secrets.length);
       if (origin.isImported && (row.started_at ?? row.fired_at)) importedDays.add(row.run_date as string);
     };
 
@@ -71,9 +57,7 @@ export const decodeRuns: Task<{ files: RawFile[]; fields: CustomField[] }, Decod
     }
     return {
       rows: batch.takeRows(),
-      ids: [...ids],
       facts,
-      candidates: JSON.stringify(candidates),
       importedDays: [...importedDays],
       unreadable,
     };

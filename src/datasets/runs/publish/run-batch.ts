@@ -2,28 +2,33 @@
 // another secret of its tree, in this batch or an earlier one, is decoded again from its raw file with all of them.
 // Masking a stored row once more would not do: its signature is cut and reworded, and of two secrets that overlap, a part
 // would be left.
-import { parseRawPath } from "../../../archive/paths.ts";
 import { codeOf } from "../../../base/errors.ts";
+import { NO_SECRETS } from "../../../masking/masker.ts";
 import type { ResultRow } from "../../../sql/duckdb.ts";
 import type { Row } from "../../../sql/table.ts";
 import type { Batch } from "../../../tables/keyed/batch.ts";
+import { idHash } from "../../../tables/keyed/key-index.ts";
 import type { KeyedFiles } from "../../../tables/keyed/keyed-files.ts";
 import { StaleTables } from "../../../tables/locked-tables.ts";
 import type { PublishJob } from "../../../tables/publish-job.ts";
-import { type OnRecord, type RowDecoder, readRecords, TABLE_OF } from "../decode/decoder.ts";
-import { secretsOf } from "../decode/secrets.ts";
-import { type Candidate, candidateOf, identityOf, KINDS, MASKED_COLUMNS, mayHoldMore, placeOf } from "./candidates.ts";
-import { type DecodedRuns, NO_SECRETS } from "./decode-runs.ts";
-import { addLinks, ownerOf, type Place, RunTrees, type TreeFact } from "./run-trees.ts";
+import { type RecordKind, type RowDecoder, TABLE_OF } from "../decode/decoder.ts";
+import { identityOf, KINDS, MASKED_COLUMNS, mayHoldMore } from "./candidates.ts";
+import type { DecodedRuns } from "./decode-runs.ts";
+import { type Place, readAgain } from "./read-again.ts";
+import { addLinks, ownerOf, placeOf, RunTrees, runLinks, type Tree, type TreeFact } from "./run-trees.ts";
+
+/** A row to decode again. A stored one keeps its day, which an earlier state may have given it. */
+interface Affected {
+  place: Place;
+  day: string | undefined;
+}
 
 /** Gathers decoded runs into one batch. */
 export class RunBatch {
   /** The days on which imported records started. */
   readonly importedDays: Set<string> = new Set();
   private readonly trees = new RunTrees();
-  private readonly ids: string[][] = [];
   private readonly facts: TreeFact[][] = [];
-  private readonly candidates: DecodedRuns["candidates"][] = [];
 
   constructor(
     private readonly job: Pick<PublishJob<unknown>, "source" | "commitAt" | "readFile" | "noteUnreadable">,
@@ -31,80 +36,68 @@ export class RunBatch {
     private readonly decodeRow: RowDecoder,
   ) {}
 
-  async add({ rows, ids, facts, candidates, importedDays, unreadable }: DecodedRuns): Promise<void> {
+  async add({ rows, facts, importedDays, unreadable }: DecodedRuns): Promise<void> {
     this.batch.addRows(rows, Object.values(TABLE_OF));
-    this.ids.push(ids);
-    this.candidates.push(candidates);
     this.facts.push(facts);
     for (const fact of facts) this.trees.add(fact);
     for (const day of importedDays) this.importedDays.add(day);
     for (const path of unreadable) await this.job.noteUnreadable(path);
   }
 
-  /** Masks each tree's secrets in all its rows. @param earlier has the rows of all batches before this one. */
+  /**
+   * Masks each tree's secrets in all its rows. @param earlier has the rows of all batches before this one.
+   * @throws StaleTables when a raw file has been damaged since, so that no row keeps a secret which can no longer be found.
+   */
   async maskTrees(earlier: KeyedFiles): Promise<void> {
-    const trees = await this.trees.complete(earlier, this.ids.flat());
-    addLinks(this.batch, this.job.source, this.facts.flat());
-    if (trees.length === 0) return;
-    await this.readAgain(
-      trees.flatMap(({ earlierPlaces }) => earlierPlaces),
-      (kind, record, origin) => {
-        const secrets = secretsOf(kind, record);
-        const tree =
-          secrets.length > 0 && this.trees.treeOf(ownerOf(kind, this.decodeRow(kind, record, origin, NO_SECRETS)));
-        if (tree) for (const secret of secrets) tree.secrets.add(secret);
-      },
-    );
-
-    const stored = await storedCandidates(
-      earlier,
-      trees.flatMap(({ ids }) => ids),
-    );
-    const added = this.candidates.flatMap((json) => JSON.parse(json) as Candidate[]);
-    const affected = [...added, ...stored].filter((each) => mayHoldMore(each, this.trees.treeOf(each.id)));
-    const byIdentity = new Map(affected.map((candidate) => [identityOf(candidate), candidate]));
-    await this.readAgain(
-      affected.map(({ place }) => place),
-      (kind, record, origin) => {
-        const own = placeOf(kind, this.decodeRow(kind, record, origin, NO_SECRETS));
-        const [candidate, tree] = [byIdentity.get(identityOf(own)), this.trees.treeOf(own.id)];
-        if (!candidate || !tree) return;
-        const row = this.decodeRow(kind, record, origin, tree.masker);
-        this.batch.add(TABLE_OF[kind], { ...row, run_date: candidate.day ?? row.run_date });
-      },
-    );
-  }
-
-  /** @throws StaleTables when a file has been damaged since, so that no row keeps a secret which can no longer be found. */
-  private async readAgain(places: Place[], onRecord: OnRecord): Promise<void> {
-    const byFile = new Map<string, Set<number>>();
-    for (const [path, response] of places) byFile.set(path, (byFile.get(path) ?? new Set<number>()).add(response));
-    for (const [path, responses] of byFile) {
-      try {
-        const { commit } = await this.job.commitAt(this.job.source, parseRawPath(path)?.sequence ?? 0);
-        const entry = commit.files.find((file) => file.path === path);
-        if (!entry) throw new StaleTables();
-        const file = { path, bytes: await this.job.readFile(entry), sourceOrigin: commit.origin };
-        await readRecords(file, onRecord, (response) => responses.has(response));
-      } catch (error) {
-        // A file that can be read only in part was reported when it was first read.
-        if (!(error instanceof SyntaxError)) throw codeOf(error) === "DAMAGE" ? new StaleTables() : error;
-      }
+    const { job, batch } = this;
+    try {
+      const linked = await earlier.sharedIds(runLinks, batch);
+      const runs = KINDS.flatMap((kind) =>
+        Array.from(
+          batch.find(TABLE_OF[kind], (id) => linked.has(id)),
+          (row) => ownerOf(kind, row),
+        ),
+      );
+      const linksOf = (ids: string[]): Promise<ResultRow[]> => earlier.find(runLinks, ids, ["*"]);
+      const trees = await this.trees.complete({ linksOf, archive: job, source: job.source }, runs);
+      addLinks(batch, job.source, this.facts.flat());
+      if (trees.length > 0) await this.decodeAgain(await this.affectedRows(trees, earlier));
+    } catch (error) {
+      throw codeOf(error) === "DAMAGE" ? new StaleTables() : error;
     }
   }
-}
 
-async function storedCandidates(earlier: KeyedFiles, ids: string[]): Promise<Candidate[]> {
-  const found: Candidate[][] = [];
-  for (const kind of KINDS) {
-    const table = TABLE_OF[kind];
-    const keys = table.key.filter((name) => name in table.columns);
-    const hasText = MASKED_COLUMNS[kind].map((name) => `length(${name}) > 2`).join(" or ");
-    const columns = new Set([...keys, "run_date", "raw_path", "raw_response", ...MASKED_COLUMNS[kind]]);
-    const rows = await earlier.find(table, ids, [...columns], hasText);
-    const dayOf = (row: ResultRow): string | undefined =>
-      keys.includes("run_date") ? undefined : String(row.run_date);
-    found.push(rows.map((row) => ({ ...(candidateOf(kind, row as Row) as Candidate), day: dayOf(row) })));
+  /** The rows that may hold a secret of one of these trees, by their identity. */
+  private async affectedRows(trees: Tree[], earlier: KeyedFiles): Promise<Map<string, Affected>> {
+    const affected = new Map<string, Affected>();
+    const consider = (kind: RecordKind, row: Row, day?: string): void => {
+      const tree = this.trees.treeOf(ownerOf(kind, row));
+      if (tree && mayHoldMore(kind, row, tree)) affected.set(identityOf(kind, row), { place: placeOf(row), day });
+    };
+    // Of two ids with one hash, the one with more secrets comes last.
+    const bySize = trees.toSorted((a, b) => a.secrets.size - b.secrets.size);
+    const secrets = new Map(bySize.flatMap((tree) => tree.ids.map((id) => [idHash(id), tree.secrets.size])));
+    const ids = trees.flatMap((tree) => tree.ids);
+    for (const kind of KINDS) {
+      const table = TABLE_OF[kind];
+      for (const row of this.batch.find(table, (id, masked) => masked < (secrets.get(id) ?? 0))) consider(kind, row);
+      const keys = table.key.filter((name) => name in table.columns);
+      const hasText = MASKED_COLUMNS[kind].map((name) => `length(${name}) > 2`).join(" or ");
+      const columns = new Set([...keys, "run_date", "raw_path", "raw_response", ...MASKED_COLUMNS[kind]]);
+      for (const row of await earlier.find(table, ids, [...columns], hasText))
+        consider(kind, row as Row, keys.includes("run_date") ? undefined : String(row.run_date));
+    }
+    return affected;
   }
-  return found.flat();
+
+  private decodeAgain(affected: Map<string, Affected>): Promise<void> {
+    const places = [...affected.values()].map(({ place }) => place);
+    return readAgain(this.job, this.job.source, places, (kind, record, origin) => {
+      const plain = this.decodeRow(kind, record, origin, NO_SECRETS);
+      const [found, tree] = [affected.get(identityOf(kind, plain)), this.trees.treeOf(ownerOf(kind, plain))];
+      if (!found || !tree) return;
+      const row = this.decodeRow(kind, record, origin, tree.masker);
+      this.batch.add(TABLE_OF[kind], { ...row, run_date: found.day ?? row.run_date });
+    });
+  }
 }

@@ -1,11 +1,13 @@
 // A run, its parents, its children and its reruns form a tree, and a secret in any of their records is masked in all of them.
 // To do that for records that arrive later, the publisher keeps which runs belong together, and in which raw responses
 // their secrets are. It keeps neither the secrets nor hashes of them.
-import { Masker } from "../../../masking/masker.ts";
+import { Masker, NO_SECRETS } from "../../../masking/masker.ts";
+import type { ResultRow } from "../../../sql/duckdb.ts";
 import { type KeyedTable, type Row, SOURCE } from "../../../sql/table.ts";
 import type { Batch } from "../../../tables/keyed/batch.ts";
-import type { KeyedFiles } from "../../../tables/keyed/keyed-files.ts";
-import type { RecordKind } from "../decode/decoder.ts";
+import { type RecordKind, rowDecoder } from "../decode/decoder.ts";
+import { secretsOf } from "../decode/secrets.ts";
+import { type Place, type RawFiles, readAgain } from "./read-again.ts";
 
 /** Its name starts with "_", so it is the publisher's own, and has no view. */
 export const runLinks: KeyedTable = {
@@ -23,8 +25,12 @@ export const runLinks: KeyedTable = {
   order: ["run_date", "id", "relatives", "secret_places"],
 };
 
-/** A raw file, and a response's place in it. */
-export type Place = [path: string, response: number];
+/** What earlier batches left: their rows of `runLinks`, and the raw files that those name. */
+interface Earlier {
+  linksOf(ids: string[]): Promise<ResultRow[]>;
+  archive: RawFiles;
+  source: string;
+}
 
 /** What a batch says of one run, for later batches. */
 interface Links {
@@ -36,8 +42,6 @@ interface Links {
 /** Runs that are known to belong together. */
 export class Tree {
   readonly secrets: Set<string> = new Set();
-  /** Where earlier batches had secrets. */
-  readonly earlierPlaces: Place[] = [];
   private last: { secrets: number; masker: Masker } | undefined;
 
   constructor(readonly ids: string[]) {}
@@ -55,6 +59,10 @@ export function ownerOf(kind: RecordKind, row: Row): string {
   return String(kind === "trigger_runs" ? row.trigger_run_id : row.run_id);
 }
 
+export function placeOf(row: Row): Place {
+  return [String(row.raw_path), Number(row.raw_response)];
+}
+
 /** What one record says of its tree. */
 export interface TreeFact {
   id: string;
@@ -68,8 +76,7 @@ export interface TreeFact {
 export function treeFactOf(kind: RecordKind, row: Row, secrets: string[]): TreeFact | undefined {
   const relatives = relativesOf(kind, row, secrets);
   if (relatives.length === 0 && secrets.length === 0) return undefined;
-  const place: Place = [String(row.raw_path), Number(row.raw_response)];
-  return { id: ownerOf(kind, row), day: row.run_date as string, relatives, secrets, place };
+  return { id: ownerOf(kind, row), day: row.run_date as string, relatives, secrets, place: placeOf(row) };
 }
 
 /** The runs of one batch. */
@@ -82,20 +89,22 @@ export class RunTrees {
   }
 
   /** Joins the trees of relatives, and gives them the secrets. */
-  add({ id, relatives, secrets }: TreeFact): void {
+  add({ id, relatives, secrets }: Omit<TreeFact, "day" | "place">): void {
     for (const relative of relatives) this.join(relative, id);
     for (const secret of secrets) this.join(id, id).secrets.add(secret);
   }
 
   /**
    * Takes in what earlier batches said of this batch's runs, of their relatives, and of theirs in turn.
-   * @param runs are all those with a row in this batch.
+   * @param runs are those with a row in this batch of which earlier batches may have said something.
    * @returns the trees that hold a secret.
+   * @throws DAMAGE when a raw file that holds one of their secrets is damaged.
    */
-  async complete(earlier: KeyedFiles, runs: string[]): Promise<Tree[]> {
+  async complete({ linksOf, archive, source }: Earlier, runs: string[]): Promise<Tree[]> {
+    const places: Place[] = [];
     const asked = new Set([...runs, ...this.trees.keys()]);
     for (let ids = [...asked]; ids.length > 0; ) {
-      const rows = await earlier.find(runLinks, ids, ["id", "relatives", "secret_places"]);
+      const rows = await linksOf(ids);
       ids = [];
       for (const row of rows) {
         const id = String(row.id);
@@ -104,11 +113,17 @@ export class RunTrees {
           asked.add(relative);
           this.join(id, relative);
         }
-        for (const place of JSON.parse(String(row.secret_places)) as Place[])
-          this.join(id, id).earlierPlaces.push(place);
+        for (const place of JSON.parse(String(row.secret_places)) as Place[]) places.push(place);
       }
     }
-    return [...new Set(this.trees.values())].filter((tree) => tree.secrets.size + tree.earlierPlaces.length > 0);
+    const decodeRow = rowDecoder([]);
+    await readAgain(archive, source, places, (kind, record, origin) => {
+      const secrets = secretsOf(kind, record);
+      if (secrets.length === 0) return;
+      const id = ownerOf(kind, decodeRow(kind, record, origin, NO_SECRETS));
+      if (asked.has(id)) this.add({ id, relatives: [], secrets });
+    });
+    return [...new Set(this.trees.values())].filter((tree) => tree.secrets.size > 0);
   }
 
   /** The one tree that both runs are now in. The smaller joins the larger, which keeps the work near to linear. */
@@ -127,7 +142,6 @@ export class RunTrees {
       this.trees.set(id, large);
     }
     for (const secret of small.secrets) large.secrets.add(secret);
-    for (const place of small.earlierPlaces) large.earlierPlaces.push(place);
     return large;
   }
 }
