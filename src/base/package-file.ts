@@ -2,9 +2,13 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
+let root: string | undefined;
+let version: string | undefined;
+
 /** The path of a file that ships with runledger, whether it runs from source or from a bundle. */
 export function packagePath(path: string): string {
-  return join(dirname(createRequire(import.meta.url).resolve("runledger/package.json")), path);
+  root ??= dirname(createRequire(import.meta.url).resolve("runledger/package.json"));
+  return join(root, path);
 }
 
 export function readPackageFile(path: string): string {
@@ -12,5 +16,6 @@ export function readPackageFile(path: string): string {
 }
 
 export function packageVersion(): string {
-  return JSON.parse(readPackageFile("package.json")).version;
+  version ??= String(JSON.parse(readPackageFile("package.json")).version);
+  return version;
 }

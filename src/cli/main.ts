@@ -1,60 +1,7 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from "commander";
-import { codeOf, messageOf, RunledgerError } from "../base/errors.ts";
-import { packageVersion } from "../base/package-file.ts";
-import { CATALOGUE, PARENTS } from "./catalogue/index.ts";
-import { SourceOption } from "./options.ts";
-import type { CommonOptions } from "./shared.ts";
-import { printJson, tell } from "./terminal.ts";
-
-const EPILOGUE = `
-Start with "runledger demo". "runledger COMMAND --help" has examples.
-
-A source is one factory, workspace or set of server logs. The lake is the folder
-or storage account that holds the archive (what Azure answered, unaltered) and
-the tables that are made from it. To publish is to update those tables. Nothing
-is ever published to a factory. docs/glossary.md explains the other words.
-
-Exit codes: 0 fine; 1 found a problem, such as damage or a failed source;
-2 bad usage, configuration or input; 3 could not reach the lake.`;
-
-function program(): Command {
-  const root = new Command("runledger")
-    .description("Keeps the run history of Data Factory, Synapse and Fabric for years, unaltered, in your own lake.")
-    .option("--config <file>", "the configuration file (default: ./runledger.json)")
-    .option("--lake <folder|url>", "use this lake instead of the configured one")
-    .version(packageVersion())
-    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
-    .helpCommand(false)
-    .addHelpText("after", EPILOGUE)
-    .exitOverride();
-  for (const [group, entries] of Object.entries(CATALOGUE)) {
-    for (const { usage, summary, options, examples, more, load } of entries) {
-      const [first = "", ...rest] = usage.split(" ");
-      const about = PARENTS[first];
-      const parent =
-        about &&
-        (root.commands.find((known) => known.name() === first) ??
-          root.command(first).description(about).helpGroup(group));
-      const command = (parent ? parent.command(rest.join(" ")) : root.command(usage).helpGroup(group)).description(
-        summary,
-      );
-      for (const option of options) command.addOption(option);
-      command.addHelpText(
-        "after",
-        `\nExamples:\n${examples.map((example) => `  runledger ${example}`).join("\n")}${more ? `\n\n${more}` : ""}`,
-      );
-      command.action(async () => {
-        const given = command.optsWithGlobals<CommonOptions>();
-        const among = options.find((option) => option instanceof SourceOption)?.among;
-        if (given.label && among && among !== "searched")
-          given.source = await (await import("./by-label.ts")).sourcesByLabel(given, among);
-        process.exitCode = await (await load())(given as never, ...command.args);
-      });
-    }
-  }
-  return root;
-}
+import { codeOf } from "../base/errors.ts";
+import { run } from "./program.ts";
+import { tell } from "./terminal.ts";
 
 // Whatever a command writes, itself or through DuckDB, is for its owner alone. A shared lake sets its own permissions.
 process.umask(0o077);
@@ -65,28 +12,4 @@ process.stdout.on("error", (error) => {
   process.exit(codeOf(error) === "EPIPE" ? 0 : 2);
 });
 
-try {
-  await program().parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    // Commander has printed its message, or the help.
-    process.exitCode = error.exitCode && 2;
-    if (error.exitCode) await printErrorJson("USAGE", error.message.replace(/^error: /, ""));
-  } else if (error instanceof RunledgerError) {
-    tell([error.message, error.hint ?? []].flat().join("\n"));
-    process.exitCode = error.exitCode;
-    await printErrorJson(error.code, error.message, error.hint);
-  } else {
-    await printErrorJson("UNEXPECTED", messageOf(error));
-    throw error;
-  }
-}
-
-/** A program that asked for JSON gets JSON, also when the command fails. */
-async function printErrorJson(code: string, message: string, hint?: string): Promise<void> {
-  const args = process.argv.slice(2);
-  const wantsJson = args.some(
-    (arg, at) => ["--json", "--format=json"].includes(arg) || (arg === "--format" && args[at + 1] === "json"),
-  );
-  if (wantsJson) await printJson({ error: { code, message, hint } });
-}
+process.exitCode = await run(process.argv.slice(2));

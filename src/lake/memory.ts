@@ -1,9 +1,16 @@
 import { RunledgerError } from "../base/errors.ts";
 import { byPath, type Lake, type ListedFile, type Lock, type MutableStore, prefixOf } from "./store.ts";
 
+interface StoredFile {
+  bytes: Buffer;
+  version: string;
+}
+
 /** A store that lasts as long as the process. */
 export class MemoryStore implements MutableStore {
-  private readonly files = new Map<string, { bytes: Buffer; version: string }>();
+  private readonly files = new Map<string, StoredFile>();
+  /** By a folder's prefix, how many files each name in it stands for. */
+  private readonly folders = new Map<string, Map<string, number>>();
   private readonly locks = new Set<string>();
   private writes = 0;
 
@@ -30,35 +37,48 @@ export class MemoryStore implements MutableStore {
   }
 
   async children(folder: string): Promise<string[]> {
-    const names = (await this.list(folder)).flatMap(({ path }) => path.slice(prefixOf(folder).length).split("/", 1));
-    return [...new Set(names)].sort();
+    return [...(this.folders.get(prefixOf(folder))?.keys() ?? [])].sort();
   }
 
   async create(path: string, parts: readonly Uint8Array[]): Promise<"created" | "exists"> {
     if (this.files.has(path)) return "exists";
-    this.files.set(path, { bytes: Buffer.concat(parts), version: String(++this.writes) });
+    this.put(path, { bytes: Buffer.concat(parts), version: String(++this.writes) });
     return "created";
   }
 
   async replace(path: string, bytes: Uint8Array): Promise<void> {
-    this.files.set(path, { bytes: Buffer.from(bytes), version: String(++this.writes) });
+    this.put(path, { bytes: Buffer.from(bytes), version: String(++this.writes) });
   }
 
   async move(from: string, to: string): Promise<string> {
     const file = this.files.get(from);
     if (!file) throw new RunledgerError("LAKE", `Could not move ${from}: there is no such file.`);
-    this.files.set(to, file).delete(from);
+    this.put(from, undefined);
+    this.put(to, file);
     return file.version;
   }
 
   async remove(path: string): Promise<void> {
-    this.files.delete(path);
+    this.put(path, undefined);
   }
 
   async tryLock(name: string): Promise<Lock | undefined> {
     if (this.locks.has(name)) return undefined;
     this.locks.add(name);
     return { held: true, release: async () => void this.locks.delete(name) };
+  }
+
+  private put(path: string, file: StoredFile | undefined): void {
+    const change = Number(file !== undefined) - Number(this.files.delete(path));
+    if (file) this.files.set(path, file);
+    let prefix = "";
+    for (const name of path.split("/")) {
+      const names = this.folders.get(prefix) ?? new Map<string, number>();
+      const count = (names.get(name) ?? 0) + change;
+      if (count > 0) this.folders.set(prefix, names.set(name, count));
+      else names.delete(name);
+      prefix += `${name}/`;
+    }
   }
 }
 

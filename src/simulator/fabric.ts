@@ -6,7 +6,7 @@ import { type Change, hasEnded, type Run, startOf, stateAt } from "./model.ts";
 import { pageOf } from "./paging.ts";
 import { Random } from "./random.ts";
 import type { Viewpoint } from "./records.ts";
-import { millisecondsWithin } from "./ticks.ts";
+import { millisecondsWithin, zonelessTime } from "./ticks.ts";
 
 const FINISHED_JOBS_KEPT = 100;
 const RETENTION = 30 * DAY;
@@ -87,7 +87,6 @@ function keptJobs(factory: Factory, pipeline: string, view: Viewpoint, isListing
 }
 
 function jobRecord({ run, state }: Job): Record<string, unknown> {
-  const zoneless = (time: number): string => `${new Date(time).toISOString().slice(0, -1)}3333`;
   const failure = { requestId: run.id, errorCode: "Failed", message: run.message, isRetriable: false };
   return {
     id: run.id,
@@ -98,7 +97,7 @@ function jobRecord({ run, state }: Job): Record<string, unknown> {
     failureReason: state.status === "Failed" ? failure : null,
     rootActivityId: run.id,
     // The start moves when the job leaves the queue.
-    startTimeUtc: zoneless(startOf(run) - (state.status === "Queued" ? 180 : 0)),
-    endTimeUtc: hasEnded(state) && !run.endless ? zoneless(state.at) : null,
+    startTimeUtc: zonelessTime(startOf(run) - (state.status === "Queued" ? 180 : 0)),
+    endTimeUtc: hasEnded(state) && !run.endless ? zonelessTime(state.at) : null,
   };
 }

@@ -19,7 +19,8 @@ export class Throttle {
         return wrappedError(429, "SubscriptionRequestsThrottled", "Too many reads.", { "retry-after": "1" });
       this.buckets.set(factory.subscription, { tokens: tokens - 1, at: now });
     }
-    const times = (this.recent.get(factory) ?? []).filter((time) => time > now - MINUTE);
+    const times = this.recent.get(factory) ?? [];
+    while ((times[0] ?? now) <= now - MINUTE) times.shift();
     this.recent.set(factory, times);
     if (times.length < this.queriesPerMinute) return void times.push(now);
     const seconds = String(Math.ceil(((times[0] ?? now) + MINUTE - now) / 1000));

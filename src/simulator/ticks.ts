@@ -4,11 +4,27 @@ function tickWithin(time: number): number {
   return (Math.imul(time % 2 ** 31, 2654435761) >>> 0) % 10_000;
 }
 
+/** A listing shows the same times again and again, and writing them is a large part of its cost. */
+function remembered(write: (time: number) => string): (time: number) => string {
+  const texts = new Map<number, string>();
+  return (time) => {
+    const known = texts.get(time);
+    if (known) return known;
+    if (texts.size > 20_000) texts.clear();
+    const text = write(time);
+    texts.set(time, text);
+    return text;
+  };
+}
+
 /** Up to seven fraction digits, with trailing zeros dropped. */
-export function wireTime(time: number): string {
+export const wireTime = remembered((time) => {
   const exact = new Date(time).toISOString().slice(0, -1) + String(tickWithin(time)).padStart(4, "0");
   return `${exact.replace(/\.?0+$/, "")}Z`;
-}
+});
+
+/** As Fabric's jobs have it. */
+export const zonelessTime = remembered((time) => `${new Date(time).toISOString().slice(0, -1)}3333`);
 
 /** "6/16/2018 12:43:15 AM" or "06/16/2018 00:43:15". */
 export function usTime(time: number, twelveHour: boolean): string {

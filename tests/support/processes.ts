@@ -29,16 +29,18 @@ export function start(command: string, args: string[], { env, cwd }: { env?: obj
     stdio: ["ignore", "pipe", "pipe"],
   });
   const done = Promise.all([buffer(child.stdout), buffer(child.stderr), once(child, "close")]).then(
-    ([bytes, stderr, [code]]) => {
-      const result = { code, stdout: String(bytes), stderr: String(stderr) };
-      const hidden = { bytes: { value: bytes }, json: { get: () => jsonOrUndefined(bytes) } };
-      return Object.defineProperties(result, hidden) as typeof result & { bytes: Buffer; json: any };
-    },
+    ([stdout, stderr, [code]]) => resultOf(code, stdout, stderr),
   );
   return { child, done };
 }
 
-/** Runs the built command line in a folder. */
+export function resultOf(code: number | null, bytes: Buffer, stderr: Buffer) {
+  const result = { code, stdout: String(bytes), stderr: String(stderr) };
+  const hidden = { bytes: { value: bytes }, json: { get: () => jsonOrUndefined(bytes) } };
+  return Object.defineProperties(result, hidden) as typeof result & { bytes: Buffer; json: any };
+}
+
+/** Runs the built command line in a folder, as a process of its own. in-process.ts has a quicker way. */
 export function runledger(cwd: string, ...args: string[]) {
   return start(process.execPath, [CLI, ...args], { cwd }).done;
 }

@@ -7,6 +7,7 @@ import { collectAll } from "../../src/commands/collect.ts";
 import { publishAll } from "../../src/commands/publish.ts";
 import { openContext } from "../../src/config/context.ts";
 import { parseConfig } from "../../src/config/load.ts";
+import type { Config } from "../../src/config/schema.ts";
 import { folderLake } from "../../src/lake/folder.ts";
 import type { Lake } from "../../src/lake/store.ts";
 import { connectSources } from "../../src/services/connect.ts";
@@ -87,6 +88,8 @@ export function world(options: WorldOptions = {}) {
   const lake = options.lake ?? folderLake(scratch());
   const transport = directTransport(simulator, clock, options.latencyInMs ?? 0);
 
+  const configs = new Map<string, Config>();
+
   /** What a new process would start with. */
   const context = (through: Lake = lake) => {
     const { labels, ...settings } = options.settings ?? {};
@@ -94,7 +97,10 @@ export function world(options: WorldOptions = {}) {
       ...sourceConfig(simulator, factory, "http://127.0.0.1:1", options.budget),
       labels,
     }));
-    return openContext(parseConfig(JSON.stringify({ ...settings, sources }), "test"), {
+    const text = JSON.stringify({ ...settings, sources });
+    const config = configs.get(text) ?? parseConfig(text, "test");
+    configs.set(text, config);
+    return openContext(config, {
       lake: through,
       clock: machine,
       credential: NO_CREDENTIAL,
