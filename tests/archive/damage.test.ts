@@ -17,7 +17,8 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { commitPath } from "../../src/archive/paths.ts";
 import { DAY, dayOf, HOUR } from "../../src/base/time.ts";
 import { folderLake } from "../../src/lake/folder.ts";
-import { runledger, scratch, start } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
+import { scratch, start } from "../support/processes.ts";
 import { HAS_SHELL_TOOLS } from "../support/tools.ts";
 import { simpleRun, T0, world } from "../support/world.ts";
 

@@ -10,7 +10,8 @@ import { systemClock } from "../../src/base/clock.ts";
 import { folderLake } from "../../src/lake/folder.ts";
 import { put } from "../support/diagnostics.ts";
 import { checkWithShell, erasureWorld } from "../support/erasure.ts";
-import { runledger, scratch } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
+import { scratch } from "../support/processes.ts";
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/format-2/${name}`, import.meta.url));
 const folder = scratch();

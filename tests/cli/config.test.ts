@@ -2,7 +2,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/config/load.ts";
-import { project, runledger, scratch } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
+import { project, scratch } from "../support/processes.ts";
 
 const ID = "/subscriptions/s/resourceGroups/g/providers/Microsoft.DataFactory/factories/f";
 const endpoint = "http://127.0.0.1:1";

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { DAY, HOUR } from "../../src/base/time.ts";
 import { estate, PLANTED_SECRET } from "../../src/simulator/estate.ts";
-import { runledger, scratch, start } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
+import { scratch, start } from "../support/processes.ts";
 import { HAS_SHELL_TOOLS } from "../support/tools.ts";
 import { simpleRun, T0, world } from "../support/world.ts";
 

@@ -8,7 +8,8 @@ import { show } from "../../src/commands/show.ts";
 import { maskedPayload } from "../../src/commands/show-payload.ts";
 import { Reader } from "../../src/tables/reader.ts";
 import { lines, logged, put } from "../support/diagnostics.ts";
-import { runledger, scratch } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
+import { scratch } from "../support/processes.ts";
 import { deliver } from "../support/tables.ts";
 import { T0, world } from "../support/world.ts";
 

@@ -5,7 +5,8 @@ import stringWidth from "string-width";
 import { beforeAll, describe, expect, test } from "vitest";
 import { CATALOGUE } from "../../src/cli/catalogue/index.ts";
 import { PLANTED_SECRET } from "../../src/simulator/estate.ts";
-import { CLI, runledger, scratch, start } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
+import { CLI, scratch, start } from "../support/processes.ts";
 
 let folder: string;
 let demo;
@@ -100,10 +101,12 @@ test.for([80, 100, 140])("grids fit %i columns", async (width) => {
     "select run_id from pipeline_runs where pipeline_name = 'close_ledger' and status = 'Succeeded' limit 1",
   );
   for (const args of [["runs", "--status", "Failed"], ["status"], ["query", "activity_runs"], ["show", run_id]]) {
-    const { stdout } = await start(process.execPath, [CLI, ...args, "--lake", "demo-lake"], {
-      cwd: folder,
-      env: { COLUMNS: String(width) },
-    }).done;
+    const { stdout } = await runledger(
+      { cwd: folder, env: { COLUMNS: String(width) } },
+      ...args,
+      "--lake",
+      "demo-lake",
+    );
     const lines = stdout.split("\n").filter((line) => !line.startsWith("Raw file"));
     expect(lines.length).toBeGreaterThan(3);
     expect(lines.filter((line) => stringWidth(line) > width)).toEqual([]);

@@ -4,8 +4,9 @@ import { expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../src/base/time.ts";
 import { ProgressMeter } from "../../src/cli/progress.ts";
 import { steadyLoad } from "../../src/simulator/estate.ts";
+import { runledger } from "../support/in-process.ts";
 import { liveSimulator } from "../support/live.ts";
-import { CLI, project, runledger, start } from "../support/processes.ts";
+import { CLI, project, start } from "../support/processes.ts";
 import { assertViewsMatchRecord } from "../support/record.ts";
 import { simpleRun } from "../support/world.ts";
 
@@ -72,9 +73,8 @@ test("a name cannot move to another factory, a factory cannot get a second name,
 test("two syncs at once both succeed, and a reconcile then finds a late run", async () => {
   const { simulator, factory, sources } = await estateOf(300);
   const folder = project({ sources: sources() });
-  expect((await Promise.all([runledger(folder, "sync"), runledger(folder, "sync")])).map(({ code }) => code)).toEqual([
-    0, 0,
-  ]);
+  const syncs = [1, 2].map(() => start(process.execPath, [CLI, "sync"], { cwd: folder }).done);
+  expect((await Promise.all(syncs)).map(({ code }) => code)).toEqual([0, 0]);
   expect(simulator.counts.requests).toBeLessThan(450);
   factory.add({ runs: [simpleRun(ago(9 * DAY), ago(8 * DAY))] });
   expect((await runledger(folder, "reconcile", "--days", "10")).stdout).toContain(

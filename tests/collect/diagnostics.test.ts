@@ -13,7 +13,8 @@ import { logTables, queryReply } from "../../src/simulator/diagnostic-destinatio
 import { logRecords } from "../../src/simulator/diagnostic-records.ts";
 import { estate, PLANTED_SECRET } from "../../src/simulator/estate.ts";
 import { blobFolder, lines, logged, put, resourceId } from "../support/diagnostics.ts";
-import { runledger, scratch } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
+import { scratch } from "../support/processes.ts";
 import { allRows } from "../support/record.ts";
 import { deliver, everythingIn } from "../support/tables.ts";
 import { simpleRun, T0, world } from "../support/world.ts";

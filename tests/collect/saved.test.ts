@@ -10,7 +10,8 @@ import { verifyLake } from "../../src/commands/verify.ts";
 import { decodePipelineRun } from "../../src/datasets/runs/decode/pipeline-run.ts";
 import { readSaved } from "../../src/datasets/runs/import/read-saved.ts";
 import { Masker } from "../../src/masking/masker.ts";
-import { runledger, scratch } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
+import { scratch } from "../support/processes.ts";
 import { allRows } from "../support/record.ts";
 import { simpleRun, T0, world } from "../support/world.ts";
 

@@ -10,8 +10,9 @@ import { folderLake } from "../../src/lake/folder.ts";
 import { startMonitor } from "../../src/monitor/server.ts";
 import { checkWithShell } from "../support/erasure.ts";
 import { FORGERIES, forger, prunedAndErased } from "../support/forged-erasures.ts";
+import { runledger } from "../support/in-process.ts";
 import { pageUrl } from "../support/monitor.ts";
-import { runledger, scratch, start } from "../support/processes.ts";
+import { scratch, start } from "../support/processes.ts";
 import { HAS_SHELL_TOOLS } from "../support/tools.ts";
 
 let made: Awaited<ReturnType<typeof prunedAndErased>>;

@@ -15,7 +15,8 @@ import {
   KARI,
   runOf,
 } from "../support/erasure.ts";
-import { runledger, scratch } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
+import { scratch } from "../support/processes.ts";
 import { HAS_SHELL_TOOLS } from "../support/tools.ts";
 import { T0 } from "../support/world.ts";
 

@@ -5,9 +5,10 @@ import { SourceOption } from "../../src/cli/options.ts";
 import { Library } from "../../src/commands/library.ts";
 import { parseLabels, selectSources } from "../../src/config/labels.ts";
 import { startMonitor } from "../../src/monitor/server.ts";
+import { runledger } from "../support/in-process.ts";
 import { liveSimulator } from "../support/live.ts";
 import { pageUrl } from "../support/monitor.ts";
-import { project, runledger, scratch } from "../support/processes.ts";
+import { project, scratch } from "../support/processes.ts";
 import { simpleRun } from "../support/world.ts";
 
 const SUBSCRIPTION = "00000000-0000-0000-0000-000000000000";

@@ -5,9 +5,10 @@ import { explain } from "../../src/commands/explain/index.ts";
 import { show } from "../../src/commands/show.ts";
 import { startMonitor } from "../../src/monitor/server.ts";
 import { Reader } from "../../src/tables/reader.ts";
+import { runledger } from "../support/in-process.ts";
 import { pageUrl } from "../support/monitor.ts";
 import { plantDelays } from "../support/planted-delays.ts";
-import { runledger, scratch, toClose } from "../support/processes.ts";
+import { scratch, toClose } from "../support/processes.ts";
 import { simpleRun, T0, world } from "../support/world.ts";
 
 const w = world();

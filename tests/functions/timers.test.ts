@@ -6,9 +6,10 @@ import { DAY } from "../../src/base/time.ts";
 import { openLake } from "../../src/config/open-lake.ts";
 import { estate, PLANTED_SECRET } from "../../src/simulator/estate.ts";
 import { startAzurite, startQueues } from "../support/azurite.ts";
+import { runledger } from "../support/in-process.ts";
 import { functionApp } from "../support/jobs.ts";
 import { liveSimulator } from "../support/live.ts";
-import { runledger, scratch, start } from "../support/processes.ts";
+import { scratch, start } from "../support/processes.ts";
 import { assertViewsMatchRecord } from "../support/record.ts";
 import { NO_CREDENTIAL } from "../support/world.ts";
 

@@ -5,7 +5,8 @@ import { expect, test } from "vitest";
 import { explain } from "../../src/base/errors.ts";
 import { loadConfig, parseConfig } from "../../src/config/load.ts";
 import { openLake } from "../../src/config/open-lake.ts";
-import { project, runledger, scratch } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
+import { project, scratch } from "../support/processes.ts";
 import { NO_CREDENTIAL } from "../support/world.ts";
 
 const KEY = createHash("sha512").update("made up").digest("base64");

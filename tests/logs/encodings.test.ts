@@ -1,8 +1,8 @@
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { decodeText } from "../../src/base/text-file.ts";
+import { runledger } from "../support/in-process.ts";
 import { logWorld } from "../support/logs.ts";
-import { runledger } from "../support/processes.ts";
 
 const record = (text: string) => `[02-Apr-2026 08:00:00 UTC] ${text}\n`;
 const MESSAGES = "select message from php_errors order by log_line";

@@ -2,8 +2,9 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { runledger } from "../support/in-process.ts";
 import { APP, EVENTS, IIS, logWorld, PHP } from "../support/logs.ts";
-import { runledger, scratch, start } from "../support/processes.ts";
+import { scratch, start } from "../support/processes.ts";
 import { HAS_SHELL_TOOLS } from "../support/tools.ts";
 
 const FIRST_OF_OCTOBER = ["--from", "2026-10-01", "--to", "2026-10-01", "--timezone", "UTC"];

@@ -7,8 +7,9 @@ import { Deadline } from "../../src/base/deadline.ts";
 import { RunledgerError } from "../../src/base/errors.ts";
 import { DAY, HOUR } from "../../src/base/time.ts";
 import { importLanded } from "../../src/intake/landing.ts";
+import { runledger } from "../support/in-process.ts";
 import { APP, EVENTS, IIS, logWorld, PHP } from "../support/logs.ts";
-import { project, runledger } from "../support/processes.ts";
+import { project } from "../support/processes.ts";
 import { simpleRun, T0 } from "../support/world.ts";
 
 const LOGS = {

@@ -6,8 +6,8 @@ import { createReader } from "../../src/datasets/logs/formats.ts";
 import { LineSplitter } from "../../src/datasets/logs/parse/lines.ts";
 import { withEventBreaks } from "../../src/datasets/logs/windows/event-breaks.ts";
 import { readEventTime } from "../../src/datasets/logs/windows/event-time.ts";
+import { runledger } from "../support/in-process.ts";
 import { logWorld } from "../support/logs.ts";
-import { runledger } from "../support/processes.ts";
 
 const NAMESPACE = " xmlns='http://schemas.microsoft.com/win/2004/08/events/event'";
 const xmlEvent = (n: number, { namespace = NAMESPACE, keywords = "0x80000000000000", rest = "" } = {}) =>

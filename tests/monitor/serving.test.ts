@@ -7,8 +7,9 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../src/base/time.ts";
 import { bucketsOf } from "../../src/monitor/buckets.ts";
 import { startMonitor } from "../../src/monitor/server.ts";
+import { runledger } from "../support/in-process.ts";
 import { pageUrl } from "../support/monitor.ts";
-import { runledger, scratch } from "../support/processes.ts";
+import { scratch } from "../support/processes.ts";
 import { simpleRun, T0, world } from "../support/world.ts";
 
 const HOSTILE = `"><img src=x onerror=alert(1)>'; drop table x; -- {{now}} $id`;

@@ -3,9 +3,10 @@ import { DAY, HOUR, MINUTE } from "../../src/base/time.ts";
 import { prometheusText } from "../../src/cli/prometheus.ts";
 import { check } from "../../src/commands/check.ts";
 import { startMonitor } from "../../src/monitor/server.ts";
+import { runledger } from "../support/in-process.ts";
 import { fireTimer, instanceIn } from "../support/jobs.ts";
 import { pageUrl } from "../support/monitor.ts";
-import { CLI, project, start } from "../support/processes.ts";
+import { project } from "../support/processes.ts";
 import { at, fails, run, step } from "../support/scenario.ts";
 import { world } from "../support/world.ts";
 
@@ -96,9 +97,7 @@ test("a name stays one label for Prometheus, and a series is written once", asyn
 
 test("the command exits with 1 for a problem and for stale data, and with 0 for an all-clear", async () => {
   const cwd = project({ lake: w.lake.location });
-  const cli = (time: number, ...args: string[]) =>
-    start(process.execPath, [`--import=data:text/javascript,Date.now=()=>${time}`, CLI, "check", ...args], { cwd })
-      .done;
+  const cli = (now: number, ...args: string[]) => runledger({ cwd, now }, "check", ...args);
   const [all, calm, stale] = await Promise.all([
     cli(NOW),
     cli(NOW + MINUTE, "--label", "type=fabric"),

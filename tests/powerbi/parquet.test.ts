@@ -4,7 +4,8 @@ import { expect, test } from "vitest";
 import { DAY, HOUR } from "../../src/base/time.ts";
 import { writePowerBi } from "../../src/commands/power-bi.ts";
 import { estate } from "../../src/simulator/estate.ts";
-import { project, runledger, scratch } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
+import { project, scratch } from "../support/processes.ts";
 import { expectFilesToBeViews } from "../support/report-files.ts";
 import { simpleRun, T0, world } from "../support/world.ts";
 

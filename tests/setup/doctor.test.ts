@@ -9,8 +9,9 @@ import { checkSource } from "../../src/setup/doctor.ts";
 import { flatError, wrappedError } from "../../src/simulator/answers.ts";
 import { fabricError } from "../../src/simulator/fabric.ts";
 import { fakeAz } from "../support/fake-az.ts";
+import { runledger } from "../support/in-process.ts";
 import { liveSimulator } from "../support/live.ts";
-import { project, runledger } from "../support/processes.ts";
+import { project } from "../support/processes.ts";
 import { HAS_SHELL_TOOLS } from "../support/tools.ts";
 import { directTransport, simpleRun, world } from "../support/world.ts";
 

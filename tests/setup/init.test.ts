@@ -2,8 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/config/load.ts";
+import { runledger } from "../support/in-process.ts";
 import { liveSimulator } from "../support/live.ts";
-import { runledger, scratch } from "../support/processes.ts";
+import { scratch } from "../support/processes.ts";
 import { simpleRun } from "../support/world.ts";
 
 const [A, B] = ["a", "b"].map((letter) => `${letter.repeat(8)}-0000-0000-0000-000000000000`) as [string, string];

@@ -5,8 +5,9 @@ import { MINUTE } from "../../src/base/time.ts";
 import { ManagementClient } from "../../src/services/http/management.ts";
 import { preflight } from "../../src/setup/preflight.ts";
 import { fakeAz } from "../support/fake-az.ts";
+import { runledger } from "../support/in-process.ts";
 import { liveSimulator } from "../support/live.ts";
-import { CLI, scratch, start } from "../support/processes.ts";
+import { scratch } from "../support/processes.ts";
 import { HAS_SHELL_TOOLS } from "../support/tools.ts";
 import { T0, world } from "../support/world.ts";
 
@@ -30,7 +31,7 @@ async function setUp() {
     const parameters = Object.fromEntries(values.map(([name, value]) => [name, { value }]));
     writeFileSync(join(cwd, "parameters.json"), JSON.stringify({ parameters }));
     const env = { AZURE_SUBSCRIPTION_ID: SUBSCRIPTION, RUNLEDGER_RESOURCE_MANAGER: url, ...az.env };
-    return start(process.execPath, [CLI, "preflight", "parameters.json"], { cwd, env }).done;
+    return runledger({ cwd, env }, "preflight", "parameters.json");
   };
   return { azure: simulator.management.subscriptions, management: simulator.management, url, run };
 }

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/base/package-file.ts";
 import { fakeAz } from "../support/fake-az.ts";
+import { runledger } from "../support/in-process.ts";
 import { liveSimulator } from "../support/live.ts";
-import { project, runledger, start } from "../support/processes.ts";
+import { project, start } from "../support/processes.ts";
 import { HAS_SHELL_TOOLS } from "../support/tools.ts";
 
 const SUFFIX = "abcdefghij234";

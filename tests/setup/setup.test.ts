@@ -4,8 +4,9 @@ import { expect, test } from "vitest";
 import { MINUTE } from "../../src/base/time.ts";
 import { setUp } from "../../src/commands/setup.ts";
 import { memoryLake } from "../../src/lake/memory.ts";
+import { runledger } from "../support/in-process.ts";
 import { liveSimulator } from "../support/live.ts";
-import { CLI, project, runledger, start } from "../support/processes.ts";
+import { CLI, project, start } from "../support/processes.ts";
 import { T0, world } from "../support/world.ts";
 
 const DEPLOYMENT = {

@@ -2,8 +2,8 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type RunningMonitor, startMonitor } from "../../src/monitor/server.ts";
 import { awkwardEstate, NOW } from "../support/awkward-estate.ts";
+import { runledger } from "../support/in-process.ts";
 import { pageUrl } from "../support/monitor.ts";
-import { CLI, start } from "../support/processes.ts";
 import type { World } from "../support/world.ts";
 
 let w: World;
@@ -17,8 +17,7 @@ beforeAll(async () => {
 });
 afterAll(() => monitor.close());
 
-const AT_NOW = `--import=data:text/javascript,Date.now=()=>${NOW}`;
-const cli = (...args: string[]) => start(process.execPath, [AT_NOW, CLI, ...args, "--lake", w.lake.location]).done;
+const cli = (...args: string[]) => runledger({ now: NOW }, ...args, "--lake", w.lake.location);
 const json = async (...args: string[]) => (await cli(...args, "--json")).json;
 const report = async (sql: string) => (await w.rows(sql)).map(Object.values);
 const pick = (rows, ...names: string[]) => rows.map((row) => names.map((name) => row[name]));

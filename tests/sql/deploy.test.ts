@@ -8,7 +8,8 @@ import { deploySql, problemsOf } from "../../src/commands/sql-deploy.ts";
 import { verifyLake } from "../../src/commands/verify.ts";
 import { folderLake } from "../../src/lake/folder.ts";
 import { readStream } from "../../src/sql/synapse.ts";
-import { project, runledger, scratch } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
+import { project, scratch } from "../support/processes.ts";
 import { simpleRun, T0, world } from "../support/world.ts";
 
 function setUp() {

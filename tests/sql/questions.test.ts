@@ -7,8 +7,9 @@ import { estate } from "../../src/simulator/estate.ts";
 import { tableLoop } from "../../src/simulator/table-loop.ts";
 import { renderQuery } from "../../src/sql/questions.ts";
 import { Reader } from "../../src/tables/reader.ts";
+import { runledger } from "../support/in-process.ts";
 import { landServerLogs } from "../support/logs.ts";
-import { project, runledger } from "../support/processes.ts";
+import { project } from "../support/processes.ts";
 import { renderedQuestions } from "../support/tsql.ts";
 import { T0, world } from "../support/world.ts";
 

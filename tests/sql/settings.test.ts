@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { DAY, MINUTE } from "../../src/base/time.ts";
 import { occurrencesOf } from "../../src/datasets/settings/occurrences.ts";
 import { errorSignature } from "../../src/tables/error-signature.ts";
-import { runledger } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
 import { world } from "../support/world.ts";
 
 const daily = { source: "sales", pipeline: "p", schedule: "0 2 * * *", deadline: "1h" };

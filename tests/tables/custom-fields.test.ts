@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { HOUR } from "../../src/base/time.ts";
 import { verifyLake } from "../../src/commands/verify.ts";
 import { parseConfig } from "../../src/config/load.ts";
-import { runledger } from "../support/processes.ts";
+import { runledger } from "../support/in-process.ts";
 import { simpleRun, T0, world } from "../support/world.ts";
 
 test("fields that are added later fill in for the past, beside the parameters, with secrets masked", async () => {

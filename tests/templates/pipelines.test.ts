@@ -6,8 +6,9 @@ import { DAY, HOUR, iso, MINUTE } from "../../src/base/time.ts";
 import { PLACEHOLDERS } from "../../src/setup/pipeline-templates.ts";
 import { steadyLoad } from "../../src/simulator/estate.ts";
 import { templateFiles } from "../../src/templates/gallery.ts";
+import { runledger } from "../support/in-process.ts";
 import { pipelineRunner, resourcesOf } from "../support/pipeline-runner.ts";
-import { project, runledger } from "../support/processes.ts";
+import { project } from "../support/processes.ts";
 import { runTemplate } from "../support/tsql-on-duckdb.ts";
 import { simpleRun, T0, world } from "../support/world.ts";
 
