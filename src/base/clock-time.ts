@@ -17,20 +17,20 @@ export function yearOf(text: string): number {
 
 /** Midnight of a day, or NaN when there is no such day. That includes 0001-01-01, which .NET writes for "no date". */
 export function wallDay(year: number, month: number, day: number): number {
+  if (!(year >= 1970 && year < 3000 && month >= 1 && month <= 12 && day >= 1)) return Number.NaN;
   const time = Date.UTC(year, month - 1, day);
-  return year >= 1970 && year < 3000 && month >= 1 && month <= 12 && new Date(time).getUTCDate() === day
-    ? time
-    : Number.NaN;
+  return day <= 28 || time < Date.UTC(year, month) ? time : Number.NaN;
 }
 
 /** Milliseconds since midnight in "16:05", "16:05:39.123", "16.05.39" or "4:05:39 PM", or NaN. */
 export function timeOfDay(text: string): number {
   if (!USUAL_TIME.test(text)) return anyTimeOfDay(text);
   const twoDigits = (at: number): number => 10 * (text.charCodeAt(at) - 48) + text.charCodeAt(at + 1) - 48;
-  return ((twoDigits(0) * 60 + twoDigits(3)) * 60 + twoDigits(6)) * 1000;
+  const milliseconds = text.length > 8 ? Number(text.slice(9, 12).padEnd(3, "0")) : 0;
+  return ((twoDigits(0) * 60 + twoDigits(3)) * 60 + twoDigits(6)) * 1000 + milliseconds;
 }
 
-const USUAL_TIME = /^(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$/;
+const USUAL_TIME = /^(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?$/;
 
 function anyTimeOfDay(text: string): number {
   const [, hours, minutes, seconds = "0", fraction = "", half] =
@@ -53,7 +53,8 @@ export const MAX_DISORDER_IN_MS: number = 5 * MINUTE;
 /** Turns wall times in one zone into instants. */
 export class Zone {
   private static readonly known = new Map<string, Zone | undefined>();
-  private quarter = Number.NaN;
+  /** The wall times for which `offsets` hold. */
+  private span = { from: 0, to: 0 };
   private offsets: [earlier: number, later: number] = [0, 0];
   private readonly offsetsByWallTime = new Map<number, [number, number]>();
 
@@ -75,20 +76,24 @@ export class Zone {
 
   /** In the hour that autumn repeats it is the earlier instant, unless `previous` shows that the clock was already set back. */
   instant(wall: number, previous: number = 0): number {
-    const [earlier, later] = this.instants(wall);
+    const { 0: earlier, 1: later } = this.instants(wall);
     return earlier < previous - MAX_DISORDER_IN_MS && later >= previous - MAX_DISORDER_IN_MS ? later : earlier;
   }
 
   /** The two are the same, except in the hour that autumn repeats. */
   instants(wall: number): [earlier: number, later: number] {
-    const quarter = Math.floor(wall / QUARTER_HOUR);
-    if (quarter !== this.quarter && this.name !== "UTC") {
-      // Looking up is slow, and on most days the offset is the same from one midnight to the next.
-      const [atStart, atEnd] = [this.lookUp(floorTo(DAY, wall)), this.lookUp(floorTo(DAY, wall) + DAY - QUARTER_HOUR)];
-      this.offsets = new Set([...atStart, ...atEnd]).size === 1 ? atStart : this.lookUp(quarter * QUARTER_HOUR);
-      this.quarter = quarter;
-    }
+    if (!(wall >= this.span.from && wall < this.span.to) && this.name !== "UTC") this.moveTo(wall);
     return [wall - this.offsets[0], wall - this.offsets[1]];
+  }
+
+  /** Looking up is slow, and on most days the offset is the same from one midnight to the next. */
+  private moveTo(wall: number): void {
+    const day = floorTo(DAY, wall);
+    const isSteady = new Set([...this.lookUp(day), ...this.lookUp(day + DAY - QUARTER_HOUR)]).size === 1;
+    const length = isSteady ? DAY : QUARTER_HOUR;
+    const from = floorTo(length, wall);
+    this.offsets = this.lookUp(from);
+    this.span = { from, to: from + length };
   }
 
   private lookUp(wall: number): [number, number] {

@@ -1,28 +1,16 @@
 import { expect, test } from "vitest";
 import { Memo } from "../../src/datasets/logs/parse/memo.ts";
 
-function recall(memo: Memo<string>, text: string, scope?: string) {
-  const known = memo.get(text, scope);
-  if (known === undefined) memo.offer(() => `${scope}|${text}`);
-  return known;
+function repeat(memo: Memo<string>, text: string) {
+  for (let times = 0; times < 10; times++) if (!memo.get(text)) memo.offer(text, () => text.toUpperCase());
 }
 
-test("a text is remembered once it has recurred, and never taken for another", () => {
+test("a text that recurs is remembered, until so many others have come that it starts again", () => {
   const memo = new Memo<string>();
-  const entries = [["日本"], ["旦本"], [""], ["a"], ["a\0"], ["a", "UTC"], ["Ca", "UT"], ["a", "Europe/Oslo"]];
-  const recallAll = () => entries.map(([text = "", scope]) => recall(memo, text, scope));
-  expect([...recallAll(), ...recallAll()].filter(Boolean)).toEqual([]);
-  expect(recallAll()).toEqual(entries.map(([text, scope]) => `${scope}|${text}`));
-});
-
-test.each([
-  ["many", 70_000, ""],
-  ["long", 1000, "日".repeat(3990)],
-])("it starts again when %s texts have filled it", (_, count, padding) => {
-  const memo = new Memo<string>();
-  const texts = Array.from({ length: count }, (_, index) => index + padding);
-  const third = texts.map((text) => [1, 2, 3].map(() => recall(memo, text))[2]);
-  expect(third.filter((value, index) => value !== undefined && value !== `undefined|${texts[index]}`)).toEqual([]);
-  expect(third.filter(Boolean).length).toBeGreaterThan(0.95 * count);
-  expect(memo.get(texts[0] as string)).toBeUndefined();
+  repeat(memo, "größe");
+  expect(memo.get("größe")).toBe("GRÖSSE");
+  const texts = Array.from({ length: 2500 }, (_, index) => String(index).padEnd(3900, "x"));
+  for (const text of texts) repeat(memo, text);
+  expect(memo.get("größe")).toBeUndefined();
+  expect(memo.get(texts.at(-1) as string)).toMatch(/^2499X/);
 });

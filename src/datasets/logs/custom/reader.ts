@@ -1,4 +1,4 @@
-import { RE2JS } from "re2js";
+import { RE2JS, RE2Set } from "re2js";
 import { Zone } from "../../../base/clock-time.ts";
 import { QuotedLines, splitValues } from "../parse/delimited.ts";
 import {
@@ -59,8 +59,11 @@ export class CompiledFormat {
   /** A record's values, or undefined when it does not have the format's shape. As in Hive, a regex must match all of it. */
   split(text: string): string[] | undefined {
     if (!this.regex) return splitValues(text, this.format.delimiter ?? ",");
-    const match = this.regex.matcher(text);
-    return match.matches() ? this.groups.map((group) => match.group(group) ?? "") : undefined;
+    // A Matcher would run twice, the second time for the groups.
+    const [, spans] = this.regex
+      .re2()
+      .matchWithGroup(text, 0, text.length, RE2Set.ANCHOR_BOTH, this.regex.groupCount() + 1);
+    return spans ? this.groups.map((group) => text.slice(spans[2 * group], spans[2 * group + 1])) : undefined;
   }
 }
 
@@ -85,11 +88,7 @@ export class CustomReader implements LogReader {
             (values, line, count) => this.take(values, line, count),
           )
         : new RecordLines(sink, (text, line, count) =>
-            this.take(
-              text.trim() === "" ? [] : this.format.split(text.replace(/\n(?:[ \t]*\n){0,100}[ \t]*$/, "")),
-              line,
-              count,
-            ),
+            this.take(text.trim() === "" ? [] : this.format.split(text), line, count),
           );
   }
 
@@ -115,9 +114,9 @@ export class CustomReader implements LogReader {
     if (!values) return `it does not match the format ${format.name}`;
     if (values.length !== columns.length)
       return `it has ${values.length} values, and the format names ${columns.length}`;
-    if (count === 1 && this.format.isHeader(values)) return void this.sink.pass("directives");
     const written = values[timeAt]?.trim() ?? "";
     const time = parseTime(written);
+    if (!time && count === 1 && this.format.isHeader(values)) return void this.sink.pass("directives");
     if (!time) return `its time does not have the form ${format.time.format}`;
 
     const fields: Fields = {};

@@ -4,19 +4,8 @@ import { MAX_RECORD, type Sink, TOO_LONG } from "./reader.ts";
 /** No line holds a NUL, so that ends a record here. */
 const END_OF_RECORD = "\0";
 
-/** Making a parser takes longer than reading a record, so each delimiter keeps one, with its records' number of values. */
-const parsers = new Map<string, { parser: Parser; count: number }>();
-
-function newParser(delimiter: string): Parser {
-  return new Parser({
-    delimiter,
-    record_delimiter: END_OF_RECORD,
-    relax_quotes: true,
-    relax_column_count: true,
-    skip_empty_lines: true,
-    cast: delimiter === " " ? (value, { quoting }) => (value === "" && !quoting ? undefined : value) : undefined,
-  });
-}
+/** Making a parser takes longer than reading a record, so each delimiter keeps one. */
+const parsers = new Map<string, Parser>();
 
 /**
  * The values of a delimited record, or undefined while a quote is still open. A quote counts only at
@@ -24,49 +13,43 @@ function newParser(delimiter: string): Parser {
  */
 export function splitValues(text: string, delimiter: string): string[] | undefined {
   if (!text.includes('"')) return delimiter === " " ? text.trim().split(/ +/) : text.split(delimiter);
-  const quoted = quotedPart(text, delimiter);
-  if (!quoted) return undefined;
-  if (delimiter === " ") return parseValues(text, delimiter);
-  const [from, to] = quoted;
-  if (from === to) return text.split(delimiter);
-  // csv-parse is slow, so it gets only the part that needs it.
-  const values = parseValues(text.slice(from, to), delimiter);
-  const before = from > 0 ? text.slice(0, from - delimiter.length).split(delimiter) : [];
-  return values && before.concat(values, to < text.length ? text.slice(to + delimiter.length).split(delimiter) : []);
-}
-
-function parseValues(text: string, delimiter: string): string[] | undefined {
-  const kept = parsers.get(delimiter);
-  const parser = kept?.parser ?? newParser(delimiter);
-  // csv-parse looks ahead by a delimiter's length before it ends a record.
-  parser.write(text + END_OF_RECORD.repeat(Buffer.byteLength(delimiter) + 3));
-  const values: (string | undefined)[] | null = parser.read();
-  // A parser is slow on every record that has another number of values than its first.
-  if (!values || (kept && kept.count !== values.length)) parsers.delete(delimiter);
-  else if (!kept) parsers.set(delimiter, { parser, count: values.length });
-  return values?.filter((value) => value !== undefined);
+  const written = writtenValues(text, delimiter);
+  return (delimiter === " " ? written?.filter(Boolean) : written)?.map((value) => unquoted(value, delimiter));
 }
 
 /** Whether a record goes on in the next line. */
 function endsInQuotes(text: string, delimiter: string): boolean {
-  return quotedPart(text, delimiter) === undefined;
+  return writtenValues(text, delimiter) === undefined;
 }
 
-/** From the start of the first quoted value to the end of the last. Undefined while a quote is still open. */
-function quotedPart(text: string, delimiter: string): [from: number, to: number] | undefined {
-  let [from, to] = [0, 0];
-  for (let at = 0; ; at += delimiter.length) {
-    const isQuoted = text[at] === '"';
-    if (isQuoted) {
-      if (to === 0) from = at;
+/** A record's values with their quotes. Undefined while one is still open. */
+function writtenValues(text: string, delimiter: string): string[] | undefined {
+  const values: string[] = [];
+  for (let from = 0, at = 0; at >= 0; from = at + delimiter.length) {
+    at = from;
+    if (text[at] === '"') {
       at = text.indexOf('"', at + 1);
       while (at >= 0 && text[at + 1] === '"') at = text.indexOf('"', at + 2);
       if (at < 0) return undefined;
     }
     at = text.indexOf(delimiter, at);
-    if (isQuoted) to = at < 0 ? text.length : at;
-    if (at < 0) return [from, to];
+    values.push(text.slice(from, at < 0 ? text.length : at));
   }
+  return values;
+}
+
+/** csv-parse is slow, so it gets only the values that have quotes inside their quotes. */
+function unquoted(value: string, delimiter: string): string {
+  if (value[0] !== '"') return value;
+  if (value.indexOf('"', 1) === value.length - 1) return value.slice(1, -1);
+  const options = { delimiter, record_delimiter: END_OF_RECORD, relax_quotes: true, skip_empty_lines: true };
+  const parser = parsers.get(delimiter) ?? new Parser({ ...options, relax_column_count: true });
+  parsers.set(delimiter, parser);
+  // csv-parse looks ahead by a delimiter's length before it ends a record.
+  parser.write(value + END_OF_RECORD.repeat(Buffer.byteLength(delimiter) + 3));
+  const parsed: string[] | null = parser.read();
+  if (parsed?.length !== 1) parsers.delete(delimiter);
+  return parsed?.[0] ?? value;
 }
 
 /**

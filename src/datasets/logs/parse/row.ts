@@ -52,7 +52,7 @@ export class SharedValues {
 export type Value = string | number | undefined;
 
 export function joinValues(values: Value[]): string {
-  return values.map(writeValue).join(" ");
+  return values.reduce<string>((line, value) => (line ? `${line} ` : "") + writeValue(value), "");
 }
 
 function writeValue(value: Value): string {

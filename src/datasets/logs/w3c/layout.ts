@@ -1,6 +1,6 @@
 // What follows from a W3C log's header: how its lines are cut into values, and what record those make.
 import { splitValues } from "../parse/delimited.ts";
-import { type LogRecord, sqlName } from "../parse/reader.ts";
+import { type Fields, type LogRecord, sqlName } from "../parse/reader.ts";
 import { BARE_VALUE, joinValues, type RowLayout } from "../parse/row.ts";
 import { isWebLog, webLayout } from "./web-columns.ts";
 
@@ -90,8 +90,10 @@ function otherRecords(
     .map(sqlName)
     .map((name, index, all) => (all.indexOf(name) < index ? `${name}_${index + 1}` : name));
   const types = Object.fromEntries(columns.map((column) => [column, "text" as const]));
+  // An object that is given its members one by one becomes a slow hash table.
+  const empty: Fields = Object.fromEntries(columns.map((column) => [column, undefined]));
   return (values) => {
-    const fields: Record<string, string> = {};
+    const fields = { ...empty };
     for (const [index, value] of values.entries()) if (present(value)) fields[columns[index] as string] = value;
     return { kind: "other", view, types, fields };
   };
