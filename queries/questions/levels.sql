@@ -1,4 +1,5 @@
 -- How many log records are there of each level? VALUE is a server.
+-- @value server
 select source, 'php' as kind, level, count(*) as records
 from php_errors
 where {{in_period(occurred_at)}} and {{in_sources(source)}} and {{matches(server)}}

@@ -1,4 +1,5 @@
 -- How many web requests are there for each status? VALUE is a server.
+-- @value server
 select
     source,
     status,

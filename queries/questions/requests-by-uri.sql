@@ -1,4 +1,5 @@
 -- How many web requests are there for each URI? VALUE is a server.
+-- @value server
 select
     source,
     uri_stem,

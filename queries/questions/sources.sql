@@ -1,5 +1,6 @@
 -- How are all our factories and workspaces doing? VALUE is a type: adf, synapse or fabric.
 -- @from 7d
+-- @value service
 select
     l.source,
     l.value as service,

@@ -38,7 +38,13 @@ select
     concat(table_name, ' ', coalesce(activity_run_id, concat(started_at, ' ', table_place))) as item,
     noticed_at as happened_at, cast(finding = 'stopped' as integer) as is_current, finding as state,
     pipeline_name, run_id, started_at as loaded_at, rows_written, usual_rows
-from unusual_loads
+from unusual_loads as u
+where finding <> 'stopped' or not exists (
+    select 1
+    from base_retired_tables as r
+    where r.source = u.source and lower(r.table_name) in (lower(u.table_name), lower(u.table_label))
+        and cast(u.started_at as date) <= r.retired_date
+)
 
 union all by name
 select

@@ -3,7 +3,13 @@ import * as z from "zod";
 import { isSourceName, SOURCE_NAME_RULE } from "../archive/paths.ts";
 import { formatSchema, logSourceSchema, logsSchema } from "../datasets/logs/config.ts";
 import { customFieldsSchema, fieldSchema } from "../datasets/runs/config.ts";
-import { expectationSchema, labelsSchema, priceChangeSchema, pricesSchema } from "../datasets/settings/config.ts";
+import {
+  expectationSchema,
+  labelsSchema,
+  priceChangeSchema,
+  pricesSchema,
+  retiredTableSchema,
+} from "../datasets/settings/config.ts";
 import { SERVICES } from "../services/index.ts";
 import type { Service, SourceSettings } from "../services/service.ts";
 import { discoverSchema } from "./discovery/settings.ts";
@@ -43,6 +49,9 @@ export const configSchema = z.strictObject(
     lake: z.string(LAKE_FIX).trim().min(1, LAKE_FIX).default("./lake"),
     prices: pricesSchema,
     expectations: z.array(expectationSchema, "Use a list.").default([]),
+    retiredTables: z
+      .array(retiredTableSchema, 'Use a list, such as [{ "source": "sales", "table": "dbo.Old", "on": "2027-01-31" }].')
+      .default([]),
     views: z.string("Use a folder with one NAME.sql for each view.").optional(),
     customFields: customFieldsSchema,
     definitions: z.boolean("Use true or false.").optional(),
@@ -79,6 +88,7 @@ export const KNOWN_KEYS: readonly string[] = [
       ...sourceSchemas,
       discoverSchema,
       expectationSchema,
+      retiredTableSchema,
       pricesSchema.unwrap(),
       priceChangeSchema,
       fieldSchema,

@@ -41,7 +41,7 @@ export const NEEDS = {
   },
   missing: EXPECTED,
   late: EXPECTED,
-  "unusual-load": { views: ["unusual_loads"], runs: [] },
+  "unusual-load": { views: ["unusual_loads", "base_retired_tables"], runs: [] },
   "stopped-trigger": { views: ["stopped_triggers"], runs: [] },
   source: { views: ["source_freshness"], runs: [] },
 } satisfies Record<string, Needs>;

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { DAY, HOUR } from "../../src/base/time.ts";
+import { check } from "../../src/commands/check.ts";
 import { withQuery } from "../../src/commands/query.ts";
 import { verifyLake } from "../../src/commands/verify.ts";
 import { startMonitor } from "../../src/monitor/server.ts";
@@ -10,7 +11,8 @@ import { pageUrl } from "../support/monitor.ts";
 import { everythingIn } from "../support/tables.ts";
 import { T0, world } from "../support/world.ts";
 
-const w = world();
+const settings = { retiredTables: [] as object[] };
+const w = world({ settings });
 const random = new Random(1);
 const weekday = (age: number) => new Date(T0 - age * DAY).getUTCDay();
 const isWeekend = (age: number) => weekday(age) % 6 === 0;
@@ -99,6 +101,19 @@ test("the monitor shows the same, with names as text", async () => {
   } finally {
     await monitor.close();
   }
+});
+
+test("a retired table is no problem, unless it has loaded since the day on which it was retired", async () => {
+  const stopped = async () =>
+    (await check(await w.context(), {})).problems.flatMap(({ state, subject }) => (state === "stopped" ? subject : []));
+  expect(await stopped()).toEqual(["dbo.Failing", "dbo.Stopped"]);
+  settings.retiredTables = [
+    { source: "sales", table: "DBO.stopped", on: "2026-10-11" },
+    { source: "sales", table: "dbo.Failing", on: "2026-10-10" },
+    { source: "other", table: "dbo.Failing", on: "2026-10-14" },
+  ];
+  await w.sync();
+  expect(await stopped()).toEqual(["dbo.Failing"]);
 });
 
 test("no table counts as stopped because runledger has not looked", async () => {

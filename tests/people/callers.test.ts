@@ -179,6 +179,7 @@ test("Synapse's gateway logs say the same, from blobs and from an export", async
   const files = {
     "export.csv": [header, ...csv].join("\r\n"),
     "PT1H.json": records.map((record) => `${JSON.stringify(record)}\n`).join(""),
+    "lower-case.csv": [header.toLowerCase(), ...csv].join("\r\n"),
     "no-identity.csv": [header.replace("Identity", "Other"), ...csv].join("\r\n"),
   };
   const folder = scratch();
@@ -194,7 +195,7 @@ test("Synapse's gateway logs say the same, from blobs and from an export", async
       ],
     );
   }
-  expect(outcomes).toEqual([8, 8, expect.stringContaining("Export all columns")]);
+  expect(outcomes).toEqual([8, 8, 8, expect.stringContaining("Export all columns")]);
   expect(
     await w.rows("select action, caller from activity_log where status = 'Succeeded' order by occurred_at"),
   ).toEqual([

@@ -23,7 +23,7 @@ const SPARK_TYPES: Record<ColumnType, string> = {
 };
 
 /** The demo gives these no rows, so Spark reads only their placeholder files. */
-const EMPTY = ["logged_fields", "logged_properties", "pipeline_republishes", "source_problems"];
+const EMPTY = ["logged_fields", "logged_properties", "pipeline_republishes", "retired_tables", "source_problems"];
 
 const cwd = scratch();
 const engine = new Engine();

@@ -18,7 +18,7 @@ export async function secretsOfTree(
   const manifest = tables.manifests.get(source);
   if (!manifest || tables.outdatedSources.includes(source)) {
     const message = `Another version of runledger made the tables of "${source}", so a run's secrets cannot all be found.`;
-    throw new RunledgerError("LAKE", message, { hint: REBUILD_HINT });
+    throw new RunledgerError("USAGE", message, { hint: REBUILD_HINT });
   }
   const files = filesOf(manifest).flatMap(([path, file]) => {
     const place = parseTableFilePath(path);

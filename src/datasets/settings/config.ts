@@ -68,6 +68,12 @@ function isSchedule(schedule: string): boolean {
 
 const DEADLINE_FIX = 'Use how long after its due time the run should have succeeded, such as "90m" or "4h".';
 
+export const retiredTableSchema = z.strictObject({
+  source: z.string('Use a name from "sources".'),
+  table: text,
+  on: day,
+});
+
 export const expectationSchema = z.strictObject({
   source: z.string('Use a name from "sources".'),
   pipeline: text,

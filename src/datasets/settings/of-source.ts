@@ -4,6 +4,7 @@ export interface SettingsConfig {
   sources: { name: string; labels: Record<string, string> }[];
   prices: object;
   expectations: (Omit<Expectation, "name" | "deadlineInMs"> & { source: string; name?: string; deadline: number })[];
+  retiredTables: { source: string; table: string; on: string }[];
 }
 
 /**
@@ -26,5 +27,6 @@ export function settingsOf(
       name: name ?? rest.pipeline,
       deadlineInMs: deadline,
     }));
-  return { labels, prices, expectations };
+  const retiredTables = config.retiredTables.filter((retired) => retired.source === source);
+  return { labels, prices, expectations, retiredTables };
 }

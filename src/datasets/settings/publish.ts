@@ -7,7 +7,7 @@ import { monthAfter, TIMELESS, tableFilePath } from "../../tables/paths.ts";
 import type { TableWriter } from "../../tables/table-writer.ts";
 import { priceRows } from "./prices.ts";
 import type { SourceSettings } from "./settings.ts";
-import { occurrences, prices, SETTINGS_TABLES, sourceLabels } from "./tables.ts";
+import { occurrences, prices, retiredTables, SETTINGS_TABLES, sourceLabels } from "./tables.ts";
 
 /** The kind of service, and when the archive's coverage of it begins. */
 export interface SourceFacts {
@@ -18,7 +18,7 @@ export interface SourceFacts {
 }
 
 /**
- * Writes a source's labels, prices and expected runs when they have changed, or another month comes into view.
+ * Writes a source's labels, prices, retired tables and expected runs when they have changed, or another month comes into view.
  * @returns false when the deadline came first.
  */
 export function publishSettings(
@@ -36,6 +36,8 @@ export function publishSettings(
   // Saved responses do not say which service they came from, and are priced as Data Factory's.
   const isPriced = findService(type)?.hasDataFactoryPrices ?? true;
   const plan = [fixed(sourceLabels, labels), fixed(prices, isPriced ? priceRows(settings) : [])];
+  const retired = settings.retiredTables?.map(({ table, on }) => ({ table_name: table, retired_date: on })) ?? [];
+  if (retired.length > 0) plan.push(fixed(retiredTables, retired));
 
   const { expectations } = settings;
   const starts = expectations.map(({ from }) => (from ? Date.parse(from) - DAY : Date.parse(since)));

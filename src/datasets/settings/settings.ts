@@ -56,4 +56,6 @@ export interface SourceSettings {
   /** Only those that differ from the defaults. */
   prices: Prices;
   expectations: Expectation[];
+  /** Tables that are no longer loaded on purpose, each with the UTC day on which that began. */
+  retiredTables?: { table: string; on: string }[];
 }

@@ -39,13 +39,24 @@ export const occurrences: Table = {
   order: ["due_at", "expectation"],
 };
 
+export const retiredTables: Table = {
+  name: "retired_tables",
+  description: 'The tables that "retiredTables" in the configuration says are no longer loaded on purpose.',
+  columns: {
+    source: SOURCE,
+    table_name: ["name", "The table's name, with or without its place."],
+    retired_date: ["date", "The UTC day on which it was retired."],
+  },
+  order: ["table_name"],
+};
+
 /** The columns of pipeline_runs that the view expected_runs reads. */
 export const EXPECTED_RUN_COLUMNS =
   "source run_id run_group_id pipeline_name status is_final is_debug run_date started_at ended_at updated_at origin".split(
     " ",
   );
 
-export const SETTINGS_TABLES: readonly Table[] = [prices, sourceLabels, occurrences].map((table) => ({
+export const SETTINGS_TABLES: readonly Table[] = [prices, sourceLabels, occurrences, retiredTables].map((table) => ({
   ...table,
   isSetting: true,
 }));

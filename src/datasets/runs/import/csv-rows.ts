@@ -5,6 +5,7 @@ import { asTime, type JsonObject } from "../../../base/json-fields.ts";
 import { type RegionalTime, readRegionalTime } from "../../../base/regional-time.ts";
 import { iso } from "../../../base/time.ts";
 import type { ImportOptions } from "../../../intake/imported.ts";
+import { withGatewayNames } from "../../activity-log/gateway.ts";
 
 export type TimeOptions = Pick<ImportOptions, "timezone" | "dateOrder">;
 
@@ -48,11 +49,10 @@ interface LocalTime {
  */
 export function readCsvRows(text: string, options: TimeOptions): { rows: JsonObject[]; used: TimeOptions } {
   const [titles = [], ...lines] = cellsOf(text);
-  const columns = titles.map((title, at) => {
-    const name = title.replace(ZONE_SUFFIX, "");
+  const columns = withGatewayNames(titles.map((title) => title.replace(ZONE_SUFFIX, ""))).map((name, at) => {
     const isTime = TIME_COLUMN.test(name);
     const role = isTime ? /start|end/.exec(name.toLowerCase())?.[0] : undefined;
-    return { at, name, isTime, role, zone: ZONE_SUFFIX.exec(title)?.[1] };
+    return { at, name, isTime, role, zone: ZONE_SUFFIX.exec(titles[at] ?? "")?.[1] };
   });
   columns.sort((a, b) => Number(a.role === "end") - Number(b.role === "end"));
   const localTimes: LocalTime[] = [];
@@ -95,7 +95,7 @@ function convertTimes(times: LocalTime[], options: TimeOptions): TimeOptions {
   let start: { row: JsonObject; at: number } | undefined;
   for (const { row, column, time, zone, role } of times) {
     const wall = time[order ?? "dmy"] ?? Number.NaN;
-    if (time.offset !== undefined || zone === "UTC") row[column] = iso(wall - (time.offset ?? 0));
+    if (time.offset !== undefined || zone?.toUpperCase() === "UTC") row[column] = iso(wall - (time.offset ?? 0));
     else {
       if (zone && !options.timezone)
         throw new SyntaxError(
