@@ -97,6 +97,7 @@ test.for(["synapse", "fabric"] as const)(
       settings: {
         activityLog: true,
         expectations: [{ source: "sales", pipeline: "p", schedule: "0 2 * * *", deadline: "1h" }],
+        retiredTables: [{ source: "sales", table: "dbo.Old", on: "2026-10-01" }],
       },
     });
     w.adf().add(estate("sampler", { seed: 1, from: T0 - 12 * DAY, to: T0, present: T0 }));
