@@ -4,7 +4,15 @@
 -- @usual_ms The 95th percentile of its pipeline's successful runs in the 60 days before. Null with fewer than three.
 -- @hung_after_ms Twice the usual duration, and at least 10 minutes more than it. With no usual duration, 24 hours.
 -- @is_hung 1 when its age is over hung_after_ms.
-with recent as (
+with pipelines as (
+    select source, coalesce(pipeline_name, '') as name, min(run_date) as first_date
+    from run_facts
+    where is_final = 0 and is_open = 1
+    group by source, coalesce(pipeline_name, '')
+),
+
+-- The condition on run_date only spares the older files. A run can be queued for as long as the service keeps it, 45 days.
+recent as (
     select
         r.source,
         r.run_id,
@@ -20,10 +28,10 @@ with recent as (
         coalesce(c.checked_at, r.observed_at) as checked_at,
         r.succeeded_ms
     from run_facts as r
-    join (select distinct source, coalesce(pipeline_name, '') as name from run_facts where is_open = 1) as o
-        on o.source = r.source and o.name = coalesce(r.pipeline_name, '')
+    join pipelines as o on o.source = r.source and o.name = coalesce(r.pipeline_name, '')
     left join source_freshness as c on c.source = r.source
-    where r.is_open = 1 or r.run_at >= {{add_days(c.checked_at, -{{usual_days}})}}
+    where (r.is_open = 1 or r.run_at >= {{add_days(c.checked_at, -{{usual_days}})}})
+        and r.run_date >= (select cast({{add_days(min(first_date), -{{usual_days}} - 46)}} as date) from pipelines)
 ),
 
 measured as (

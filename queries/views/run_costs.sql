@@ -16,7 +16,10 @@ with charges as (
         case when k.is_firing = 1 then cast(0.001 as double precision) else u.quantity end as quantity
     from run_facts as r
     cross join (select 0 as is_firing union all select 1) as k
-    left join base_run_usage as u on u.source = r.source and u.run_id = case when k.is_firing = 0 then r.run_id end
+    left join base_run_usage as u
+        on u.source = r.source and u.run_id = case when k.is_firing = 0 then r.run_id end
+        -- This only spares the older files, when the runs are recent. The service keeps a run for 45 days.
+        and u.run_date >= case when r.started_at is null then {{make_date(1, 1, 1)}} else cast({{add_days(r.run_date, -46)}} as date) end
     where k.is_firing = 0 or r.trigger_run_id is not null
 ),
 
@@ -30,13 +33,13 @@ priced as (
         coalesce(sum(c.quantity * p.price), 0) as known_cost,
         min(case when c.is_final = 1 and c.quantity * p.price is not null then 1 else 0 end) as is_complete,
         min(p.currency) as currency,
-        min(c.run_at) as run_at
+        c.run_at
     from charges as c
     left join base_prices as p
         on p.source = c.source and p.meter = c.meter and p.runtime = c.runtime
         and c.run_date >= coalesce(p.from_date, {{make_date(1, 1, 1)}})
         and c.run_date <= coalesce(p.until_date, {{make_date(9999, 12, 31)}})
-    group by c.source, c.run_id, c.pipeline_name, c.run_date
+    group by c.source, c.run_id, c.pipeline_name, c.run_date, c.run_at
 )
 
 select source, run_id, pipeline_name, run_date, status, known_cost, is_complete, case when is_complete = 1 then known_cost end as estimated_cost, currency, run_at

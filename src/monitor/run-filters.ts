@@ -14,7 +14,7 @@ export const RUN_FILTERS =
 
 const TABS = { "/runs": "Pipeline runs", "/timeline": "Timeline", "/triggers": "Trigger runs" };
 
-/** A condition on kept_runs. @throws USAGE for a filter that makes no sense. */
+/** A condition for `runsWhere`. @throws USAGE for a filter that makes no sense. */
 export async function matchingRuns(request: PageRequest): Promise<Condition> {
   const { address, period, snapshot, sources, choosesSources } = request;
   const reruns = address.choice("reruns", ["latest", "only", "debug"]);

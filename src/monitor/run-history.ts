@@ -12,19 +12,30 @@ import type { PageRequest } from "./page-request.ts";
 import { card, legend, nothingFound } from "./parts/blocks.ts";
 import { timeOf } from "./parts/cells.ts";
 import { barChart, type Mark, type Series } from "./parts/charts.ts";
+import { MOST_RUNS_TO_PRICE } from "./snapshot.ts";
 
 /** Every zone in use is a whole number of these away from UTC, so none of them lies in two buckets. */
 const SLOT = 15 * MINUTE;
 
 const CHANGE = { tone: "warn", name: "Change" } as const;
 
-export const OUTCOMES = `count(*) as runs, count(*) filter (success = 1) as succeeded, count(*) filter (success = 0) as failed,
+export const OUTCOMES = `count(is_counted) as runs, count(*) filter (success = 1) as succeeded, count(*) filter (success = 0) as failed,
   avg(success) as success_rate`;
 
 export const DURATIONS = `quantile_cont(succeeded_ms, [0.5, 0.95]) as percentiles_ms`;
 
-export const COSTS =
-  "sum(known_cost) as known_cost, min(is_cost_complete) as is_cost_complete, min(currency) as currency";
+export const COSTS = "sum(known_cost) as known_cost, min(is_complete) as is_cost_complete, min(currency) as currency";
+
+/** A SELECT for those three kinds of sums. Each run has a second row with its cost, which is quicker than a join. */
+export async function runsAndCosts({ snapshot }: PageRequest, { sql, parameters }: Condition): Promise<Condition> {
+  const { runs } = await snapshot.row(`select count(*) as runs from run_facts where ${sql}`, parameters);
+  const costs = Number(runs) > MOST_RUNS_TO_PRICE ? "kept_costs" : "run_costs";
+  return {
+    sql: `select source, pipeline_name, run_at, is_counted, success, succeeded_ms from run_facts where ${sql}
+      union all by name select source, pipeline_name, run_at, known_cost, is_complete, currency from ${costs} where ${sql}`,
+    parameters,
+  };
+}
 
 export function percentile(row: ResultRow | undefined, index: 0 | 1): number | undefined {
   return (row?.percentiles_ms as number[] | null | undefined)?.[index];
@@ -35,38 +46,39 @@ export interface History {
   buckets: Bucket[];
   /** One for each bucket that has runs, in the bucket's place. */
   rows: (ResultRow | undefined)[];
+  /** Of the whole period. */
+  total: ResultRow;
   marks?: Mark[];
 }
 
 /** The part of the period in which the archive has runs, or could have had by now. */
 export async function shownPeriod({ snapshot, period, inSources, now }: PageRequest): Promise<Span> {
   const { first, last } = await snapshot.row(
-    `select min(first_at) as first, max(last_at) as last from kept_pipelines where ${inSources}`,
+    `select min(first_at) as first, max(last_at) as last from kept_days where ${inSources}`,
   );
   const from = Math.max(period.from, timeOf(first) || 0);
   return { from, to: Math.max(from + 1, Math.min(period.to, Math.max(now, timeOf(last) + 1 || 0))) };
 }
 
-export async function historyOf(request: PageRequest, { sql, parameters }: Condition, sums: string): Promise<History> {
+/** @param runs is a SELECT of run_at and of what the sums need. */
+export async function historyOf(request: PageRequest, runs: Condition, sums: string): Promise<History> {
   const period = await shownPeriod(request);
   const unit = unitFor(period);
   const buckets = bucketsOf(period, unit, request.timezone);
   const slots = buckets.map(({ from }) => Math.floor(from / SLOT));
   // A run finds its bucket by its slot. Converting each run's time to the zone would be slower.
   const found = await request.snapshot.rows(
-    `with slots as (
+    `with runs as materialized (${runs.sql}),
+    slots as (
       select slot, place
-      from (select distinct epoch_ms(run_at) // ${SLOT} as slot from kept_runs where ${sql})
+      from (select distinct epoch_ms(run_at) // ${SLOT} as slot from runs)
       asof join (select unnest([${slots}]) as slot, unnest(range(${slots.length})) as place) using (slot)
     )
-    select place, ${sums} from kept_runs join slots on slot = epoch_ms(run_at) // ${SLOT} where is_counted = 1 and ${sql} group by place`,
-    parameters,
+    select place, ${sums} from runs join slots on slot = epoch_ms(run_at) // ${SLOT} group by rollup (place)`,
+    runs.parameters,
   );
-  return { unit, buckets, rows: buckets.map((_, index) => found.find(({ place }) => place === index)) };
-}
-
-export function totalOf({ rows }: History, column: string): number {
-  return rows.reduce((sum, row) => sum + Number(row?.[column] ?? 0), 0);
+  const rowAt = (index: number | null): ResultRow | undefined => found.find(({ place }) => place === index);
+  return { unit, buckets, rows: buckets.map((_, index) => rowAt(index)), total: rowAt(null) ?? {} };
 }
 
 /** Each bar leads to its runs. */
@@ -84,7 +96,7 @@ export function outcomesCard(request: PageRequest, history: History, filters: Ch
   ];
   const href = ({ from, to }: Span): string =>
     request.address.to("/runs", { ...filters, from: iso(from), to: iso(to) });
-  return totalOf(history, "runs") === 0
+  return history.total.runs === 0
     ? card("Runs", nothingFound(request, "runs"))
     : card(
         `Runs by ${unit}`,

@@ -5,15 +5,17 @@ import type { Parameters } from "../sql/duckdb.ts";
 /** Each term reads all the tags once. The first few already narrow the runs down. */
 const MOST_TERMS = 8;
 
-/** SQL over pipeline_runs for a run's own text. */
-export const SEARCHED_TEXT =
-  "lower(concat_ws(chr(10), r.pipeline_name, r.run_id, r.trigger_label, r.triggered_by, r.started_by || ' (manual)', r.cancelled_by, r.trigger_run_id, r.error_message))";
+/** A run's own text. */
+const COLUMNS = ["pipeline_name", "run_id", "trigger_label", "triggered_by", "trigger_run_id", "error_message"];
 
-/**
- * A condition on kept_runs. Parameters, annotations and custom fields come from kept_tags, where they are not JSON.
- * So do the causes of failed runs.
- * The grid shows parameters as "a=1, b=2", so each of those is looked for by itself.
- */
+/** What other tables say about a run. Parameters, annotations and custom fields are not JSON there. */
+const RELATED = {
+  run_tags: { columns: ["name", "value"], separator: "'='" },
+  run_causes: { columns: ["cause_activity_name", "cause_error_code", "cause_error_message"], separator: "chr(10)" },
+  base_run_callers: { columns: ["started_by || ' (manual)'", "cancelled_by"], separator: "chr(10)" },
+};
+
+/** A condition on all_run_facts. The grid shows parameters as "a=1, b=2", so each of those is looked for by itself. */
 export function searchCondition(search: string): Condition {
   const parameters: Parameters = {};
   const tests = search.split(/,\s+(?=[^\s=,]+=)/, MOST_TERMS).map((term, index) => {
@@ -21,10 +23,16 @@ export function searchCondition(search: string): Condition {
       .split(/[\s=]/)
       .reduce((longest, word) => (word.length > longest.length ? word : longest));
     parameters[`pattern${index}`] = patternOf(term);
-    // Looking for one word is quick, and leaves few rows for the pattern.
-    const isIn = (text: string): string =>
-      `(contains(${text}, lower(cast($word${index} as varchar))) and regexp_matches(${text}, lower(cast($pattern${index} as varchar))))`;
-    return `(${isIn("searched")} or kept_runs.rowid in (select run_row from kept_tags where ${isIn("tag")}))`;
+    // Looking for one word in each column is quick, and leaves few rows for the pattern.
+    const isIn = (columns: string[], separator: string): string =>
+      `case when ${columns.map((column) => `contains(lower(${column}), lower(cast($word${index} as varchar)))`).join(" or ")}
+        then regexp_matches(lower(concat_ws(${separator}, ${columns})), lower(cast($pattern${index} as varchar))) else false end`;
+    // A word can be in millions of tags, and a set of hashes is a fraction of a set of ids.
+    const related = Object.entries(RELATED).map(
+      ([table, { columns, separator }]) =>
+        `select hash(source, run_id) from ${table} where ${isIn(columns, separator)}`,
+    );
+    return `(${isIn(COLUMNS, "chr(10)")} or hash(source, run_id) in (${related.join(" union all ")}))`;
   });
   return { sql: tests.join(" and "), parameters };
 }

@@ -1,18 +1,19 @@
 import { queryableSources } from "../datasets/runs/import/mixed-files.ts";
 import type { Parameters, ResultRow, ResultSet } from "../sql/duckdb.ts";
 import type { Reader } from "../tables/reader.ts";
-import { SEARCHED_TEXT } from "./run-search.ts";
 
-/** What pages ask about again and again. Each is worked out once, into a table in memory. */
+/** Working out the costs of more runs than this at once takes too long for a page, and too much memory. */
+export const MOST_RUNS_TO_PRICE = 150_000;
+
+/**
+ * What pages ask about again and again. Each is worked out once, into a table in memory.
+ * Only kept_costs has a row for each run. It is narrow, and comes last because few pages wait for it.
+ */
 const KEPT = {
-  // listed_at puts a run that is waiting to start before all that have started.
-  kept_runs: `select r.*, c.known_cost, c.is_complete as is_cost_complete, c.currency, ${SEARCHED_TEXT} as searched,
-      case when r.is_final = 0 then o.age_ms else r.duration_ms end as elapsed_ms,
-      case when r.is_open = 1 and r.started_at is null then timestamp '9999-01-01' else r.run_at end as listed_at
-    from pipeline_runs as r left join run_costs as c using (source, run_id) left join kept_open_runs as o using (source, run_id)`,
   kept_attention: "from attention",
-  kept_failures: "from failures",
   kept_open_runs: "from open_runs",
+  kept_days: `select source, run_date, count(*) as runs, sum(is_open) as open_runs, min(run_at) as first_at, max(run_at) as last_at,
+    greatest(last_at, max(ended_at)) as last_end_at from all_run_facts group by source, run_date`,
   kept_event_types: "from event_types",
   kept_daily_events: "from daily_events",
   kept_trends: "from pipeline_trends",
@@ -20,26 +21,18 @@ const KEPT = {
     "select c.*, l.value as type from coverage as c left join source_labels as l on l.source = c.source and l.label = 'type'",
   kept_problems: "from source_problems",
   kept_freshness: "from source_freshness",
-  kept_triggers: "from trigger_runs",
-  kept_pipelines:
-    "select source, pipeline_name, min(run_at) as first_at, max(run_at) as last_at from kept_runs group by all",
+  kept_pipelines: "select source, pipeline_name, max(last_date) as last_date from base_pipeline_spans group by all",
+  kept_costs: "select source, pipeline_name, run_date, run_at, known_cost, is_complete, currency from run_costs",
 };
 
-/** Only a search or one page needs each of these, so it is made on first use. */
+/** Only one page needs each of these, so it is made on first use. */
 const KEPT_ON_DEMAND = {
   kept_changed_before_failure: "from changed_before_failure",
   kept_tables: `select t.*, coalesce(l.table_label, table_name) as table_label from table_freshness as t
     left join table_labels as l on l.source = t.source and l.table_key = lower(table_name) and l.table_place = t.table_place`,
   kept_unusual_loads: "from unusual_loads",
-  kept_tags: `select r.rowid as run_row, lower(concat_ws('=', t.name, t.value)) as tag
-    from run_tags as t join kept_runs as r using (source, run_id)
-    union all
-    select r.rowid, lower(concat_ws(chr(10), c.cause_activity_name, c.cause_error_code, c.cause_error_message))
-    from run_causes as c join kept_runs as r using (source, run_id)`,
+  kept_trigger_statuses: "select distinct status from trigger_runs where status is not null",
 };
-
-/** The columns that kept_runs has beyond those of pipeline_runs. */
-export const ADDED_RUN_COLUMNS = "known_cost, is_cost_complete, currency, searched, elapsed_ms, listed_at";
 
 /** The tables as one publish left them. */
 export class Snapshot {
@@ -84,10 +77,20 @@ export class Snapshot {
   async prepare(sql?: string): Promise<void> {
     for (const [name, select] of Object.entries(sql ? { ...KEPT, ...KEPT_ON_DEMAND } : KEPT)) {
       if (sql && !sql.includes(name)) continue;
-      const make = (): Promise<unknown> =>
-        this.prepare(select).then(() => this.reader.rows(`create table ${name} as ${select}`));
-      if (!this.kept.has(name)) this.kept.set(name, make());
+      if (!this.kept.has(name)) this.kept.set(name, this.make(name, select));
       await this.kept.get(name);
     }
+  }
+
+  private async make(name: string, select: string): Promise<void> {
+    await this.prepare(select);
+    if (name !== "kept_costs") return void (await this.reader.rows(`create table ${name} as ${select}`));
+    await this.reader.rows(`create table ${name} as ${select} limit 0`);
+    const parts = await this.rows(
+      `select min(run_date) as first, max(run_date) as last
+      from (select run_date, sum(runs) over (order by run_date) // ${MOST_RUNS_TO_PRICE} as part from kept_days) group by part`,
+    );
+    for (const { first, last } of parts)
+      await this.reader.rows(`insert into ${name} ${select} where run_date between date '${first}' and date '${last}'`);
   }
 }

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { codeOf } from "../base/errors.ts";
 import { floorTo, MINUTE } from "../base/time.ts";
 import type { Context } from "../config/context.ts";
@@ -9,6 +10,9 @@ import { Snapshot } from "./snapshot.ts";
 
 /** Some views depend on the time, so a snapshot grows old even when the tables stand still. */
 const LIFETIME = 15 * MINUTE;
+
+/** With this much for DuckDB, the process stays under 500 MB. Each thread needs a share of it. */
+const ENGINE = { memoryLimit: "300MB", threads: Math.min(4, availableParallelism()), cachesFooters: true };
 
 interface Held {
   version: string;
@@ -59,7 +63,7 @@ export class Snapshots {
   }
 
   private async open(): Promise<Snapshot> {
-    const reader = await Reader.open(this.context, { mayBeEmpty: true });
+    const reader = await Reader.open(this.context, { mayBeEmpty: true, engine: ENGINE });
     return Snapshot.of(reader).catch(async (error) => {
       await reader.close();
       throw error;

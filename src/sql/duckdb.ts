@@ -57,6 +57,8 @@ export interface EngineOptions {
   /** DuckDB spills to disk beyond it. It is lifted when a statement cannot run within it, as with very long texts. */
   memoryLimit?: string;
   threads?: number;
+  /** Each Parquet file's footer is parsed only once, which suits many queries on the same files. */
+  cachesFooters?: boolean;
 }
 
 /** An embedded DuckDB that starts when first used, works in UTC and downloads nothing. */
@@ -77,11 +79,7 @@ export class Engine {
   async rows(sql: string, parameters?: Parameters): Promise<ResultRow[]> {
     const connection = await this.connect();
     try {
-      const result = await connection.runAndReadAll(sql, parameters).catch(async (error) => {
-        if (!this.options.memoryLimit || !messageOf(error).startsWith("Out of Memory")) throw error;
-        await connection.run("reset memory_limit");
-        return connection.runAndReadAll(sql, parameters);
-      });
+      const result = await this.withEnoughMemory(connection, () => connection.runAndReadAll(sql, parameters));
       const names = result.columnNames();
       return result
         .getRows()
@@ -125,7 +123,7 @@ export class Engine {
       connection.closeSync();
       throw new RunledgerError("USAGE", messageOf(cause), { cause });
     };
-    const result = await connection.stream(sql, parameters).catch(mistake);
+    const result = await this.withEnoughMemory(connection, () => connection.stream(sql, parameters)).catch(mistake);
     async function* chunks(): AsyncGenerator<Cell[][]> {
       try {
         for (;;) {
@@ -146,6 +144,14 @@ export class Engine {
     if (folder) await rm(folder, { recursive: true, force: true });
   }
 
+  private withEnoughMemory<T>(connection: DuckDB.DuckDBConnection, run: () => Promise<T>): Promise<T> {
+    return run().catch(async (error) => {
+      if (!this.options.memoryLimit || !messageOf(error).startsWith("Out of Memory")) throw error;
+      await connection.run("reset memory_limit");
+      return run();
+    });
+  }
+
   private async connect(): Promise<DuckDB.DuckDBConnection> {
     this.database ??= this.start();
     return (await this.database).connect();
@@ -162,7 +168,8 @@ export class Engine {
     });
     const connection = await database.connect();
     await connection.run(
-      "set global TimeZone = 'UTC'; set global allowed_configs = ['memory_limit']; set global lock_configuration = true",
+      `set global TimeZone = 'UTC'; set global parquet_metadata_cache = ${this.options.cachesFooters ?? false};
+      set global allowed_configs = ['memory_limit']; set global lock_configuration = true`,
     );
     connection.closeSync();
     return database;

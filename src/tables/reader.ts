@@ -1,7 +1,7 @@
 import { noArchive } from "../archive/sources.ts";
 import { RunledgerError } from "../base/errors.ts";
 import type { Catalog } from "../sql/catalog.ts";
-import { Engine, type Parameters, type ResultRow, type ResultSet } from "../sql/duckdb.ts";
+import { Engine, type EngineOptions, type Parameters, type ResultRow, type ResultSet } from "../sql/duckdb.ts";
 import { type Dialect, duckDbDialect } from "../sql/macros.ts";
 import { DuckDbViews } from "../sql/views.ts";
 import { problemsOf } from "./damage.ts";
@@ -22,6 +22,7 @@ export async function catalogOf(context: ReaderContext): Promise<Catalog> {
 export interface ReaderOptions {
   mayBeEmpty?: boolean;
   slice?: Slice;
+  engine?: EngineOptions;
 }
 
 /** SQL over the views, as one publish of each source left them. It needs access to tables/ only, so analysts can use it. */
@@ -39,7 +40,7 @@ export class Reader {
   }
 
   /** The caller closes it, and uses it within `untilUnchanged`. @throws LAKE when the lake has no tables. */
-  static async open(context: ReaderContext, { mayBeEmpty, slice }: ReaderOptions = {}): Promise<Reader> {
+  static async open(context: ReaderContext, { mayBeEmpty, slice, engine }: ReaderOptions = {}): Promise<Reader> {
     const tables = await PublishedTables.open(context, slice);
     if (!mayBeEmpty && ![...tables.manifests.values()].some(({ sequence }) => sequence > 0)) {
       if ((await context.archive.sources()).length === 0) throw noArchive(context);
@@ -53,7 +54,7 @@ export class Reader {
       if (problem) context.onNotice?.(`The tables of "${source}" lack rows, because of damage: ${problem}`);
     }
     const catalog = await tables.catalog(context.config.views);
-    return new Reader(tables, catalog, duckDbDialect(context.clock.now()), new Engine(), context.datasets);
+    return new Reader(tables, catalog, duckDbDialect(context.clock.now()), new Engine(engine), context.datasets);
   }
 
   /** The work runs again when a publish gets in its way, so it must not show anything before its last query has begun. */

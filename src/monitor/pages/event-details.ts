@@ -3,12 +3,13 @@ import { html } from "hono/html";
 import type { Span } from "../../base/spans.ts";
 import type { Condition } from "../../datasets/runs/filter.ts";
 import { cellText } from "../../sql/cell.ts";
+import { pageOfRuns } from "../listed-runs.ts";
 import type { Content, Html } from "../markup.ts";
 import type { PageRequest } from "../page-request.ts";
 import { card, empty, facts } from "../parts/blocks.ts";
 import { whole } from "../parts/cells.ts";
 import { runListing } from "../parts/run-columns.ts";
-import { pagedTable, pageOfKept } from "../parts/table.ts";
+import { pagedTable } from "../parts/table.ts";
 
 /** @param event is a condition on the columns source, kind, origin and signature. */
 export async function eventCard({ snapshot, local }: PageRequest, event: Condition): Promise<Html> {
@@ -34,8 +35,8 @@ export async function runsWithError(request: PageRequest, event: Condition, days
   const causes = `select source, run_id, 'pipeline' as kind, coalesce(cause_pipeline_name, '') as origin, error_signature as signature
     from run_causes where is_root = 1`;
   const listing = runListing(request);
-  const rows = await pageOfKept(request, listing, "kept_runs", {
-    sql: `success = 0 and finished_at >= epoch_ms(${days.from}) and finished_at < epoch_ms(${days.to})
+  const rows = await pageOfRuns(request, listing, {
+    sql: `status = 'Failed' and finished_at >= epoch_ms(${days.from}) and finished_at < epoch_ms(${days.to})
       and (source, run_id) in (select (source, run_id) from (${causes}) where ${event.sql})`,
     parameters: event.parameters,
   });

@@ -2,14 +2,16 @@ import { html } from "hono/html";
 import { digits } from "../../base/words.ts";
 import type { ResultRow } from "../../sql/duckdb.ts";
 import { Address } from "../address.ts";
+import { runsInScope } from "../listed-runs.ts";
 import type { Html } from "../markup.ts";
-import { ALL_TIME, inScope, type Page, type PageRequest, samePeriod } from "../page-request.ts";
+import { ALL_TIME, type Page, type PageRequest, samePeriod } from "../page-request.ts";
 import { card, empty, heading, type Tile, tiles } from "../parts/blocks.ts";
 import { percent } from "../parts/cells.ts";
 import { filterForm, periodPicker, sourceFields } from "../parts/forms.ts";
-import { historyOf, OUTCOMES, outcomesCard } from "../run-history.ts";
+import { type History, historyOf, OUTCOMES, outcomesCard } from "../run-history.ts";
 import { healthLink, healthNotices, healthOf, verificationNotice } from "../source-health.ts";
 import {
+  type AttentionList,
   FAILING,
   HUNG,
   MISSED,
@@ -32,7 +34,7 @@ export const overview: Page = {
       (await snapshot.rows(`select 1 from ${kept} where ${inSources} limit 1`)).length > 0;
     const sourceForm = snapshot.sources.length > 0 && filterForm(request, sourceFields(request));
 
-    if (sources.some(({ checked_at }) => checked_at) || (await has("kept_runs"))) {
+    if (sources.some(({ checked_at }) => checked_at) || (await has("kept_days"))) {
       const top = heading("Overview", [sourceForm, periodPicker(request)]);
       const isInDoubt = notices.length > 0 || snapshot.isOutdated;
       return { title: "Overview", body: html`${top}${notices}${await runsOverview(request, sources, isInDoubt)}` };
@@ -51,17 +53,21 @@ export const overview: Page = {
 
 async function runsOverview(request: PageRequest, sources: ResultRow[], isInDoubt: boolean): Promise<Html> {
   const { address, snapshot, inSources } = request;
-  const inPeriod = inScope(request, "run_at");
-  const history = await historyOf(request, { sql: inPeriod, parameters: {} }, OUTCOMES);
-  const [failing, newErrors, hung, missed] = [
-    await panelOf(request, FAILING, isInDoubt),
-    await panelOf(request, NEW_ERRORS, isInDoubt),
-    await panelOf(request, HUNG, isInDoubt),
-    await panelOf(request, MISSED, isInDoubt),
-  ];
-  const rarer = [await panelOf(request, UNUSUAL_LOADS, isInDoubt), await panelOf(request, STOPPED_TRIGGERS, isInDoubt)];
-  const { open } = await snapshot.row(`select count(*) as open from kept_open_runs where ${inSources}`);
-  const all = await snapshot.row(`select ${OUTCOMES} from kept_runs where is_counted = 1 and ${inPeriod}`);
+  const historyOfRuns = async (): Promise<History> => {
+    const sql = `select run_at, is_counted, success from run_facts where ${await runsInScope(request)}`;
+    return historyOf(request, { sql, parameters: {} }, OUTCOMES);
+  };
+  const panel = (list: AttentionList): Promise<Panel> => panelOf(request, list, isInDoubt);
+  const [failing, newErrors, hung, missed, rarer, history, { open }] = await Promise.all([
+    panel(FAILING),
+    panel(NEW_ERRORS),
+    panel(HUNG),
+    panel(MISSED),
+    Promise.all([UNUSUAL_LOADS, STOPPED_TRIGGERS].map(panel)),
+    historyOfRuns(),
+    snapshot.row(`select count(*) as open from kept_open_runs where ${inSources}`),
+  ]);
+  const all = history.total;
   const failed = Number(all.failed);
   const runs = (status?: string): string => address.to("/runs", { ...samePeriod(request), status });
   const tileOf = (label: string, { total, href }: Panel): Tile => ({
@@ -83,7 +89,7 @@ async function runsOverview(request: PageRequest, sources: ResultRow[], isInDoub
       ? html`<div class="sources">${sources.map((row) => healthLink(request, row))}</div>`
       : empty("None of these sources is polled.");
   return html`${figures}${outcomesCard(request, history)}
-<div class="pair">${failing.card}${newErrors.card}${hung.card}${missed.card}${rarer.map((panel) => panel.total > 0 && panel.card)}</div>${card("Freshness", freshness)}`;
+<div class="pair">${failing.card}${newErrors.card}${hung.card}${missed.card}${rarer.map((each) => each.total > 0 && each.card)}</div>${card("Freshness", freshness)}`;
 }
 
 function firstSteps({ context }: PageRequest): Html {

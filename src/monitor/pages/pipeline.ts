@@ -5,15 +5,25 @@ import { iso } from "../../base/time.ts";
 import { clockDuration, digits } from "../../base/words.ts";
 import { cellText } from "../../sql/cell.ts";
 import { literal, type ResultRow } from "../../sql/duckdb.ts";
+import { pageOfRuns, runsInScope } from "../listed-runs.ts";
 import type { Html } from "../markup.ts";
-import { inScope, type Page, samePeriod } from "../page-request.ts";
+import { type Page, samePeriod } from "../page-request.ts";
 import { card, empty, heading, legend, tiles } from "../parts/blocks.ts";
 import { cost, duration, money, percent, slowerBadge } from "../parts/cells.ts";
 import { barChart, DURATION_STEPS, lineChart, roundSteps, type Series } from "../parts/charts.ts";
 import { periodPicker } from "../parts/forms.ts";
-import { runColumns } from "../parts/run-columns.ts";
+import { runColumns, runListing } from "../parts/run-columns.ts";
 import { table } from "../parts/table.ts";
-import { COSTS, DURATIONS, type History, historyOf, OUTCOMES, outcomesCard, percentile } from "../run-history.ts";
+import {
+  COSTS,
+  DURATIONS,
+  type History,
+  historyOf,
+  OUTCOMES,
+  outcomesCard,
+  percentile,
+  runsAndCosts,
+} from "../run-history.ts";
 import { sourceNotices } from "../source-health.ts";
 import { changesOfPipeline } from "./pipeline-changes.ts";
 
@@ -27,7 +37,7 @@ export const pipeline: Page = {
     // An expectation can spell a name in another case, or name a pipeline that has never run.
     const known = await snapshot.row(
       `select pipeline_name from kept_pipelines where source = $source and lower(pipeline_name) = lower(cast($wanted as varchar))
-      order by pipeline_name <> $wanted, last_at desc limit 1`,
+      order by pipeline_name <> $wanted, last_date desc, pipeline_name limit 1`,
       { source, wanted },
     );
     const name = cellText(known.pipeline_name ?? wanted);
@@ -40,15 +50,16 @@ export const pipeline: Page = {
       return { title: name, body: html`${heading(name, undefined, above)}${notices}${card("Runs", none)}` };
     }
     const request = { ...asked, inSources: "true" };
-    const sql = `${isOwn} and is_counted = 1 and ${inScope(request, "run_at")}`;
-    const sums = `${OUTCOMES}, ${DURATIONS}, ${COSTS}`;
-    const changes = await changesOfPipeline(request, parameters);
-    const history = { ...(await historyOf(request, { sql, parameters }, sums)), marks: changes.marks };
-    const all = await snapshot.row(`select ${sums} from kept_runs where ${sql}`, parameters);
-    const newest = await snapshot.rows(
-      `from kept_runs where ${sql} order by listed_at desc, run_id limit 10`,
-      parameters,
-    );
+    const sql = `${isOwn} and ${await runsInScope(request)}`;
+    const [changes, sums, newest, trend] = await Promise.all([
+      changesOfPipeline(request, parameters),
+      runsAndCosts(request, { sql, parameters }).then((runs) =>
+        historyOf(request, runs, `${OUTCOMES}, ${DURATIONS}, ${COSTS}`),
+      ),
+      pageOfRuns(request, { ...runListing(request), pageSize: 10 }, { sql: `is_counted = 1 and ${sql}`, parameters }),
+      snapshot.row(`from kept_trends where ${isOwn} and is_slower = 1`, parameters),
+    ]);
+    const [history, all] = [{ ...sums, marks: changes.marks }, sums.total];
 
     const filters = { source, pipeline: name };
     const runs = (status?: string): string => address.to("/runs", { ...filters, ...samePeriod(request), status });
@@ -66,7 +77,6 @@ export const pipeline: Page = {
       newest.length > 0 &&
       html`<div class="pair">${durationCard(history, href)}${costCard(history, all, href)}</div>
 ${card("Newest runs", table(runColumns(request), newest), html`<a href="${runs()}">All runs</a>`)}`;
-    const trend = await snapshot.row(`from kept_trends where ${isOwn} and is_slower = 1`, parameters);
     const slower =
       trend.is_slower === 1 &&
       html`<p>${slowerBadge(trend)} Its median is ${duration(trend.recent_median_ms)} in the last 7 days, and was ${duration(trend.earlier_median_ms)} in the 28 days before.</p>`;

@@ -1,11 +1,12 @@
 import { html } from "hono/html";
-import { inScope, type Page, type PageRequest, samePeriod } from "../page-request.ts";
+import { runsInScope } from "../listed-runs.ts";
+import { type Page, type PageRequest, samePeriod } from "../page-request.ts";
 import { heading, nothingFound } from "../parts/blocks.ts";
 import { ago, cost, duration, percent, pipelineLink, slowerBadge, whole } from "../parts/cells.ts";
 import { filterForm, periodPicker, sourceFields } from "../parts/forms.ts";
 import { SOURCE_COLUMN } from "../parts/run-columns.ts";
 import { type Listing, pagedTable, pageOf, TABLE_FILTERS } from "../parts/table.ts";
-import { COSTS, DURATIONS, OUTCOMES } from "../run-history.ts";
+import { COSTS, DURATIONS, OUTCOMES, runsAndCosts } from "../run-history.ts";
 import { sourceNotices } from "../source-health.ts";
 
 function listingOf(request: PageRequest): Listing {
@@ -52,6 +53,7 @@ export const pipelines: Page = {
   defaultFrom: "30d",
   async render(request) {
     const listing = listingOf(request);
+    const runs = await runsAndCosts(request, { sql: await runsInScope(request), parameters: {} });
     const rows = await pageOf(
       request,
       listing,
@@ -59,7 +61,7 @@ export const pipelines: Page = {
         t.is_slower, case when t.is_slower = 1 then t.slowdown end as slowdown
       from (
         select source, arg_max(pipeline_name, run_at) as pipeline_name, ${OUTCOMES}, ${DURATIONS}, ${COSTS}, max(run_at) as last_at
-        from kept_runs where is_counted = 1 and ${inScope(request, "run_at")} group by source, lower(kept_runs.pipeline_name)
+        from (${runs.sql}) as r group by source, lower(r.pipeline_name)
       ) as p
       left join kept_trends as t on t.source = p.source and lower(t.pipeline_name) = lower(p.pipeline_name)
       where contains(lower(coalesce(p.pipeline_name, '')), lower(cast($search as varchar)))`,

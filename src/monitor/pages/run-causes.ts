@@ -15,7 +15,7 @@ export async function errorCard(request: PageRequest, run: ResultRow): Promise<C
   const [sql, key] = causesQuery(run);
   const causes = run.status === "Failed" ? await request.snapshot.rows(sql, key) : [];
   if (causes.length === 0 && !run.error_message) return false;
-  const { is_fixed } = await request.snapshot.row("from kept_failures where source = $source and run_id = $id", key);
+  const fix = await request.snapshot.row("from failure_fixes where source = $source and run_id = $id", key);
   const isRepeated = causes.some((cause) => cause.cause_error_message === run.error_message);
   const lines = facts([
     ...causes.slice(0, CAUSES_SHOWN).flatMap((cause) => linesOf(request, cause)),
@@ -27,7 +27,7 @@ export async function errorCard(request: PageRequest, run: ResultRow): Promise<C
   ]);
   const aside = [
     causes.length > 1 && `${count(causes.length, "cause")} `,
-    is_fixed === 1 && badge("Fixed by a rerun", "good"),
+    "fixed_at" in fix && badge("Fixed by a rerun", "good"),
   ];
   return html`<div class="alarm">${card("Error", lines, aside)}</div>`;
 }

@@ -5,6 +5,7 @@ import { count } from "../../base/words.ts";
 import type { Condition } from "../../datasets/runs/filter.ts";
 import { cellText } from "../../sql/cell.ts";
 import { literal, type ResultRow } from "../../sql/duckdb.ts";
+import { daysOf, runsWhere } from "../listed-runs.ts";
 import { type Page, type PageRequest, samePeriod } from "../page-request.ts";
 import { nothingFound } from "../parts/blocks.ts";
 import { pipelineLink, runHref, statusWords, toneOf, whole } from "../parts/cells.ts";
@@ -28,7 +29,11 @@ export const timeline: Page = {
     const period = await shownPeriod(request);
     // A run that started earlier and was still going belongs in the picture too.
     const started = await matchingRuns({ ...request, period: { from: 0, to: request.period.to } });
-    const matching = { ...started, sql: `${started.sql} and ${endOf(request)} >= ${period.from}` };
+    const days = await daysOf(request, { from: period.from, to: request.period.to });
+    const matching = {
+      ...started,
+      sql: runsWhere(`${days} and ${started.sql} and ${endOf(request)} >= ${period.from}`),
+    };
     const gantt = new Gantt(period, clockTicks(request, period));
     const listing: Listing = {
       defaultSort: "name",
@@ -49,7 +54,7 @@ export const timeline: Page = {
     const lanes = await pageOf(
       request,
       listing,
-      `select source, pipeline_name, lower(pipeline_name) as name, count(*) as runs from kept_runs where ${matching.sql} group by source, pipeline_name`,
+      `select source, pipeline_name, lower(pipeline_name) as name, count(*) as runs from (${matching.sql}) group by source, pipeline_name`,
       matching.parameters,
     );
     const groups = lanes.length > 0 ? await groupsOf(request, matching, lanes, period) : [];
@@ -96,9 +101,8 @@ async function groupsOf(
   const rows = await request.snapshot.rows(
     `select lane, status, count(*) as runs, any_value(run_id) as run_id, epoch_ms(min(run_at)) as first_start,
       epoch_ms(max(run_at)) as last_start, max(${endOf(request)}) as last_end
-    from kept_runs
+    from (${matching.sql})
     join (values ${names}) as lanes(lane, lane_source, lane_name) on source = lane_source and coalesce(pipeline_name, '') = lane_name
-    where ${matching.sql}
     group by lane, status, (epoch_ms(run_at) - ${period.from}) // ${Math.ceil((period.to - period.from) / SLOTS)}
     order by status <> 'Failed', first_start`,
     {

@@ -5,7 +5,7 @@ import { nothingFound } from "../parts/blocks.ts";
 import { entriesOf, runHref, toMinute } from "../parts/cells.ts";
 import { filterForm, sourceFields } from "../parts/forms.ts";
 import { SOURCE_COLUMN, STATUS_COLUMN, timeColumn } from "../parts/run-columns.ts";
-import { type Listing, pagedTable, pageOfKept, TABLE_FILTERS } from "../parts/table.ts";
+import { type Listing, pagedTable, pageOfMany, rowKey, TABLE_FILTERS } from "../parts/table.ts";
 import { runsHeading } from "../run-filters.ts";
 import { sourceNotices } from "../source-health.ts";
 
@@ -13,7 +13,7 @@ function listingOf(request: PageRequest): Listing {
   const { local } = request;
   return {
     defaultSort: "-fired_at",
-    thenBy: "run_date desc, rowid",
+    thenBy: "run_date desc, row_key",
     pageSize: 50,
     columns: [
       {
@@ -56,9 +56,7 @@ export const triggers: Page = {
   filters: ["from", "to", "search", "status", ...TABLE_FILTERS],
   async render(request) {
     const { address, snapshot } = request;
-    const statuses = await snapshot.rows(
-      "select distinct status from kept_triggers where status is not null order by all",
-    );
+    const statuses = await snapshot.rows("from kept_trigger_statuses order by all");
     const choices = [...new Set(["Succeeded", "Failed", ...statuses.map((row) => cellText(row.status))])];
     const [search, status] = [address.one("search")?.trim(), address.one("status")?.trim()];
     const sql = [
@@ -68,10 +66,12 @@ export const triggers: Page = {
         "contains(lower(concat_ws(chr(10), trigger_name, trigger_run_id, triggered_pipelines, message)), lower(cast($search as varchar)))",
     ];
     const listing = listingOf(request);
-    const rows = await pageOfKept(request, listing, "kept_triggers", {
-      sql: sql.filter(Boolean).join(" and "),
+    const whole = `select *, ${rowKey("trigger_run_id")} from trigger_runs`;
+    const matching = {
+      sql: `${whole} where ${sql.filter(Boolean).join(" and ")}`,
       parameters: { ...(status && { status }), ...(search && { search }) },
-    });
+    };
+    const rows = await pageOfMany(request, listing, matching, whole);
     const form = filterForm(request, [
       { name: "search", label: "Search names, ids, messages" },
       ...sourceFields(request),

@@ -30,12 +30,12 @@ export function timeColumn({ local }: PageRequest, title: string, name: string, 
   return { title, sort: `-${name}`, look: `time ${look}`, cell: (row) => local(row[name]) };
 }
 
-/** Monitor's grid of pipeline runs, over kept_runs. */
+/** Monitor's grid of pipeline runs. */
 export function runListing(request: PageRequest): Listing {
   return {
     columns: runColumns(request),
     defaultSort: "-started_at",
-    thenBy: "run_at desc, rowid",
+    thenBy: "run_at desc, row_key",
     sortColumns: { started_at: "listed_at", duration_ms: "elapsed_ms" },
     pageSize: 50,
   };

@@ -77,20 +77,31 @@ export function pageOf(
   );
 }
 
-/** The same for a table in memory with millions of rows. It sorts only the sort's columns, and then fetches the page's rows. */
-export async function pageOfKept(
+/**
+ * The same for millions of rows. It sorts only the sort's columns, and then reads whole rows for the page's days.
+ * The rows have a `run_date`, and a `row_key` that tells them apart and ends the listing's `thenBy`.
+ * @param whole is a SELECT of all rows, with all their columns.
+ */
+export async function pageOfMany(
   request: PageRequest,
   listing: Listing,
-  kept: string,
   { sql, parameters }: Condition,
+  whole: string,
 ): Promise<ResultRow[]> {
-  const keys = new Set(orderOf(request.address, listing).match(/(?<=^|, )\w+/g));
-  const found = await pageOf(request, listing, `select ${[...keys]} from ${kept} where ${sql}`, parameters);
+  const keys = new Set(["run_date", ...(orderOf(request.address, listing).match(/(?<=^|, )\w+/g) ?? [])]);
+  const found = await pageOf(request, listing, `select ${[...keys]} from (${sql})`, parameters);
   if (found.length === 0) return [];
-  const ids = found.map(({ rowid }) => rowid);
+  const days = new Set(found.map(({ run_date }) => `date '${run_date}'`));
+  const ids = `cast([${found.map(({ row_key }) => row_key)}] as ubigint[])`;
   return request.snapshot.rows(
-    `select *, ${found[0]?.total} as total from ${kept} where rowid in (${ids}) order by list_position([${ids}], rowid)`,
+    `select *, ${found[0]?.total} as total from (${whole})
+    where run_date in (${[...days]}) and list_contains(${ids}, row_key) order by list_position(${ids}, row_key)`,
   );
+}
+
+/** A column for `pageOfMany`. A million numbers sort in much less time and memory than a million ids. */
+export function rowKey(id: string): string {
+  return `hash(source, ${id}) as row_key`;
 }
 
 /** One page of a listing, with headers that sort it. */
