@@ -2,10 +2,12 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { unzipSync } from "fflate";
+import pMap from "p-map";
 import { Archive } from "../src/archive/archive.ts";
 import type { StoredCommit } from "../src/archive/commit.ts";
 import { systemClock } from "../src/base/clock.ts";
 import { each } from "../src/base/each.ts";
+import { sum } from "../src/base/lists.ts";
 import { packagePath } from "../src/base/package-file.ts";
 import { DAY, HOUR, MINUTE } from "../src/base/time.ts";
 import { openLake } from "../src/config/open-lake.ts";
@@ -16,52 +18,89 @@ import { startAzurite } from "../tests/support/azurite.ts";
 import { CLI, project, runledger, scratch, start, WITH_NETWORK } from "../tests/support/processes.ts";
 import { sdkClient } from "../tests/support/sdk.ts";
 import { NO_CREDENTIAL, T0, world } from "../tests/support/world.ts";
-import { medianOf, report, SEED, s, timed, timedCli, timedTimer, withSimulator } from "./measure.ts";
+import {
+  type LiveSimulator,
+  medianOf,
+  report,
+  SCALE,
+  SEED,
+  s,
+  timed,
+  timedCli,
+  timedTimer,
+  withSimulator,
+} from "./measure.ts";
 
 const AZURE = { latencyInMs: 250, queriesPerMinute: 1000 };
-const backlog = (runs: number, seed: number | string = SEED) =>
-  steadyLoad({ seed, from: Date.now() - 44 * DAY, to: Date.now() - HOUR, runs });
+const backlog = (runs: number, seed: number | string = SEED, activitiesPerRun?: number) =>
+  steadyLoad({ seed, from: Date.now() - 44 * DAY, to: Date.now() - HOUR, runs, activitiesPerRun });
 const subscription = (index: number) => `00000000-0000-0000-0000-00000000000${index}`;
 
-/** The usual script: list the runs with Microsoft's SDK, and ask for each one's activities in turn. */
-async function serialSdkLoop(url: string, factory: { name: string; subscription: string }) {
-  const client = sdkClient(url, factory.subscription);
-  const window = { lastUpdatedAfter: new Date(Date.now() - 45 * DAY), lastUpdatedBefore: new Date() };
-  const began = performance.now();
-  let [runs, continuationToken] = [0, undefined as string | undefined];
+/** Enough to use a factory's whole quota, at this latency. */
+const SDK_CONCURRENCY = 16;
+
+async function* pagesOf<Page extends { continuationToken?: string }>(ask: (token?: string) => Promise<Page>) {
+  let page: Page | undefined;
   do {
-    const page = await client.pipelineRuns.queryByFactory("data", factory.name, { ...window, continuationToken });
-    for (const { runId = "" } of page.value)
-      await client.activityRuns.queryByPipelineRun("data", factory.name, runId, window);
-    [runs, continuationToken] = [runs + page.value.length, page.continuationToken];
-  } while (continuationToken);
-  return runs / ((performance.now() - began) / 1000);
+    page = await ask(page?.continuationToken);
+    yield page;
+  } while (page.continuationToken);
 }
 
-function catchUp(factories: number, runs: number, target: number) {
-  return withSimulator(AZURE, async ({ simulator, url, sources }) => {
-    for (let index = 0; index < factories; index++)
-      simulator
-        .addFactory({ type: "adf", name: `f${index}`, subscription: subscription(index) })
-        .add(backlog(runs, SEED + index));
-    const folder = project({ sources: sources() });
-    const other = simulator
-      .addFactory({ type: "adf", name: "baseline", subscription: subscription(9) })
-      .add(backlog(300));
-    const [ours, baseline] = await Promise.all([timedCli(folder, "sync", "--json"), serialSdkLoop(url, other)]);
-    const rate =
-      ours.json.collected.reduce((sum: number, { tally }: any) => sum + tally.pipeline_runs, 0) / ours.seconds;
-    const { throttled } = simulator.counts;
-    const figures = `${rate.toFixed(1)} runs a second, ${throttled} throttled, ${ours.peakMb} MB (serial SDK loop: ${baseline.toFixed(1)})`;
-    report(`sync of ${factories} × ${runs} runs`, figures, rate >= target && throttled === 0);
-  });
+/** A good script on Microsoft's SDK: many queries at once, and the SDK waits when it is throttled. It saves nothing. */
+async function sdkLoop(url: string, { name, subscription }: { name: string; subscription: string }) {
+  const client = sdkClient(url, subscription, { retryOptions: { maxRetries: 20 } });
+  const window = { lastUpdatedAfter: new Date(Date.now() - 45 * DAY), lastUpdatedBefore: new Date() };
+  async function* runs() {
+    const ask = (continuationToken?: string) =>
+      client.pipelineRuns.queryByFactory("data", name, { ...window, continuationToken });
+    for await (const page of pagesOf(ask)) yield* page.value;
+  }
+  const countActivities = async ({ runId = "" }) => {
+    const ask = (continuationToken?: string) =>
+      client.activityRuns.queryByPipelineRun("data", name, runId, { ...window, continuationToken });
+    let activities = 0;
+    for await (const page of pagesOf(ask)) activities += page.value.length;
+    return activities;
+  };
+  return sum(await pMap(runs(), countActivities, { concurrency: SDK_CONCURRENCY }));
 }
 
+/** Both sides get a simulator of their own, with the same runs. They mostly wait, so they can run at once. */
+async function catchUp(factories: number, fullRuns: number, activitiesPerRun: number, target: number = 0) {
+  const runs = Math.ceil(fullRuns * SCALE);
+  const side = (read: (live: LiveSimulator) => Promise<number>) =>
+    withSimulator(AZURE, async (live) => {
+      for (let index = 0; index < factories; index++)
+        live.simulator
+          .addFactory({ type: "adf", name: `f${index}`, subscription: subscription(index) })
+          .add(backlog(runs, SEED + index, activitiesPerRun));
+      const began = performance.now();
+      const activities = await read(live);
+      if (activities !== factories * runs * activitiesPerRun) throw new Error(`${activities} activities were read.`);
+      return { seconds: (performance.now() - began) / 1000, throttled: live.simulator.counts.throttled };
+    });
+  const [ours, sdk] = await Promise.all([
+    side(async ({ sources }) => {
+      const { json } = await timedCli(project({ sources: sources() }), "sync", "--json");
+      return sum(json.collected.map(({ tally }: any) => tally.activity_runs));
+    }),
+    side(async ({ simulator, url }) => sum(await Promise.all(simulator.factories.map((one) => sdkLoop(url, one))))),
+  ]);
+  const rate = (factories * runs) / ours.seconds;
+  report(
+    `sync of ${factories} × ${runs} runs with ${activitiesPerRun} activities`,
+    `${s(ours.seconds)}, ${rate.toFixed(1)} runs a second, ${ours.throttled} throttled: ${(ours.seconds / sdk.seconds).toFixed(2)} times the SDK loop's ${s(sdk.seconds)}, with ${sdk.throttled} throttled`,
+    rate >= target && ours.throttled === 0,
+  );
+}
+
+/** Less than a minute's quota, then many small runs, and then few large ones. */
 export async function catchUpOne() {
-  await Promise.all([catchUp(1, 1000, 14.3), catchUp(1, 9000, 14.3)]);
+  await Promise.all([catchUp(1, 800, 2, 14.3), catchUp(1, 3000, 2, 14.3), catchUp(1, 400, 350)]);
 }
 
-export const catchUpEight = () => catchUp(8, 3000, 100);
+export const catchUpEight = () => catchUp(8, 3000, 2, 100);
 
 /** How soon a new source's grid fills, while its activities are still being read. */
 export function firstGrid() {

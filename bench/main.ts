@@ -6,6 +6,7 @@ import * as archive from "./archive.ts";
 import { onAzurite } from "./azurite.ts";
 import * as beingTold from "./being-told.ts";
 import * as collecting from "./collecting.ts";
+import * as commands from "./commands.ts";
 import { busyTriggers, definitionViews } from "./definitions.ts";
 import { explainLoop } from "./explaining.ts";
 import { finding } from "./finding.ts";
@@ -15,8 +16,8 @@ import * as history from "./history.ts";
 import { tableLoads } from "./loads.ts";
 import * as logs from "./logs.ts";
 import { masking } from "./masking.ts";
-import { SEED } from "./measure.ts";
-import { hugeRun } from "./monitor.ts";
+import { SEED, s } from "./measure.ts";
+import { hugeRun, largeMonitor, smallMonitor } from "./monitor.ts";
 import * as otherWays from "./other-ways.ts";
 import { callers } from "./people.ts";
 import * as querying from "./querying.ts";
@@ -29,6 +30,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   ...hardship,
   ...archive,
   ...querying,
+  ...commands,
   ...beingTold,
   ...logs,
   ...otherWays,
@@ -37,6 +39,8 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   smallLogs,
   functionApp,
   ...scalingOut,
+  smallMonitor,
+  largeMonitor,
   hugeRun,
   callers,
   tableLoads,
@@ -52,9 +56,16 @@ const names = process.argv.slice(2);
 const unknown = names.find((name) => !(name in BENCHMARKS));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". They are: ${Object.keys(BENCHMARKS).join(", ")}.`);
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}, seed ${SEED}`);
+const newFolder = () => mkdtempSync(join(tmpdir(), "runledger-bench-"));
+const remove = (folder: string) => rmSync(folder, { recursive: true, force: true });
+// BENCH_LAKES names a folder in which the shared lakes are kept from one run to the next.
+const lakes = newFolder();
+process.env.BENCH_LAKES ??= lakes;
+process.once("exit", () => remove(lakes));
 for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
-  const folder = mkdtempSync(join(tmpdir(), "runledger-bench-"));
+  const [folder, began] = [newFolder(), performance.now()];
   Object.assign(process.env, { RUNLEDGER_TEST_FOLDER: folder, XDG_CACHE_HOME: folder });
   console.log(`\n${name}`);
-  await BENCHMARKS[name]?.().finally(() => rmSync(folder, { recursive: true, force: true }));
+  await BENCHMARKS[name]?.().finally(() => remove(folder));
+  console.log(`      (${name} took ${s((performance.now() - began) / 1000)})`);
 }

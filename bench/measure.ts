@@ -8,8 +8,11 @@ import { sourceConfig } from "../tests/support/world.ts";
 /** New for each run, so that no input has been tuned to. BENCH_SEED repeats one. */
 export const SEED = Number(process.env.BENCH_SEED ?? Date.now() % 1e6);
 
-/** BENCH_SCALE=0.1 gives the benchmarks of importing run history a tenth of their input. */
+/** BENCH_SCALE=0.1 gives most benchmarks a tenth of their input. */
 export const SCALE = Number(process.env.BENCH_SCALE ?? 1);
+
+/** Of how many runs a median is taken. */
+export const RUNS = Number(process.env.BENCH_RUNS ?? 3);
 
 export const PEAK_MEMORY = `--import=${pathToFileURL(packagePath("bench/peak-memory.mjs"))}`;
 
@@ -76,19 +79,21 @@ export function report(what: string, figures: string, met?: boolean) {
 
 export const s = (seconds: number) => `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
 
-export async function withSimulator(
+export interface LiveSimulator {
+  simulator: Simulator;
+  url: string;
+  sources: (queriesPerMinute?: number) => object[];
+}
+
+export async function withSimulator<T>(
   options: SimulatorOptions & { latencyInMs?: number },
-  work: (live: {
-    simulator: Simulator;
-    url: string;
-    sources: (queriesPerMinute?: number) => object[];
-  }) => Promise<void>,
+  work: (live: LiveSimulator) => Promise<T>,
 ) {
   const simulator = new Simulator(options);
   const server = await serveSimulator(simulator, options);
   const sources = (queriesPerMinute?: number) =>
     simulator.factories.map((factory) => sourceConfig(simulator, factory, server.url, queriesPerMinute));
-  await work({ simulator, url: server.url, sources }).finally(() => server.close());
+  return work({ simulator, url: server.url, sources }).finally(() => server.close());
 }
 
 /** One statement on a plain DuckDB, as a whole process. */

@@ -1,52 +1,79 @@
-import { setTimeout } from "node:timers/promises";
+import { randomUUID } from "node:crypto";
 import { DAY, floorTo } from "../src/base/time.ts";
+import type { Run } from "../src/simulator/model.ts";
 import { launchChromium } from "../tests/support/browser.ts";
 import { serve } from "../tests/support/monitor.ts";
 import { scratch } from "../tests/support/processes.ts";
 import { fabricate } from "./fabricate.ts";
-import { median, PEAK_MEMORY, peakMbOf, report, timedCli } from "./measure.ts";
+import { CONFIG, copyOf, onEachLake, type SharedLake } from "./lakes.ts";
+import { median, PEAK_MEMORY, peakMbOf, RUNS, report, timedCli, timedTimer } from "./measure.ts";
 
 const ms = (value: number) => `${Math.round(value)} ms`;
 
-export async function timedPage(url: string) {
+/** @param wanted is a text that the page must have. */
+export async function timedPage(url: string, wanted: string = "") {
   const began = performance.now();
   const response = await fetch(url);
   const body = await response.text();
-  if (!response.ok) throw new Error(`${url}: ${body.slice(-500)}`);
+  if (!response.ok || !body.includes(wanted)) throw new Error(`${url}: ${body.slice(-500)}`);
   return performance.now() - began;
 }
 
-/** Times each page of a lake whose tables have been made. `fromRawInMs` is what the grid takes from the raw JSON. */
-export async function monitorPages(folder: string, size: string, runId: string, fromRawInMs: number) {
+/** Pages as they open. Those with `true` list a pipeline that has just failed for the first time. */
+const openingPages = (runId: string) => ({
+  "": true,
+  runs: true,
+  timeline: true,
+  [`run?in=big&id=${runId}`]: false,
+  pipelines: false,
+  "pipeline?in=big&name=load_7": false,
+});
+
+const OTHER_PAGES = `?from=all&timezone=Asia/Kathmandu runs?page=200 runs?sort=-duration_ms runs?sort=pipeline_name
+  runs?search=deadlock runs?status=Failed&pipeline=load_7&reruns=latest runs?parameter=batch=77 runs?annotation=load
+  triggers timeline?from=all pipelines?from=all pipeline?in=big&name=load_7&from=all failing events
+  events?kind=pipeline&origin=load_7 archive`.split(/\s+/);
+
+/** Archives and publishes one failed run. */
+async function publishRunOf(lake: string, pipeline: string) {
+  const fail = (run: Run) =>
+    Object.assign(run, { id: randomUUID(), pipeline, message: "No disk" }, { changes: failedNow() });
+  const today = { from: floorTo(DAY, Date.now()), days: 1, runsPerDay: 1, activitiesPerRun: 0 };
+  await fabricate(lake, { ...today, change: (runs) => runs.forEach(fail) });
+  await timedTimer("publish", { ...CONFIG, lake });
+}
+
+const failedNow = (): Run["changes"] => [
+  { at: Date.now() - 1000, status: "InProgress" },
+  { at: Date.now(), status: "Failed" },
+];
+
+async function monitorPages(lake: SharedLake) {
+  const folder = await copyOf(lake);
   const { url, urlOf, stop } = await serve(folder, [], [PEAK_MEMORY]);
-  report(`the first page after a start or a publish, ${size}`, ms(await timedPage(url)));
-  await setTimeout(2000);
-  const paths = [
-    ...[
-      "",
-      "?from=all&timezone=Asia/Kathmandu",
-      "runs",
-      "runs?page=200",
-      "runs?sort=-duration_ms",
-      "runs?sort=pipeline_name",
-    ],
-    ...[
-      "runs?search=deadlock",
-      "runs?status=Failed&pipeline=load_7&reruns=latest",
-      "runs?parameter=batch=77",
-      "runs?annotation=load",
-    ],
-    ...["triggers", "timeline", "timeline?from=all", `run?in=big&id=${runId}`, "pipelines", "pipelines?from=all"],
-    ...["pipeline?in=big&name=load_7&from=all", "failing", "events", "events?kind=pipeline&origin=load_7", "archive"],
-  ];
-  for (const path of paths) {
+  report(`the first page after a start, ${lake.size}`, ms(await timedPage(url)));
+  const opening = openingPages(lake.runId);
+  for (const path of [...Object.keys(opening), ...OTHER_PAGES]) {
     const times: number[] = [];
     for (let turn = 0; turn < 5; turn++) times.push(await timedPage(urlOf(path)));
-    const ratio = path === "runs" ? `, ${Math.round(fromRawInMs / median(times))} times as fast as from raw JSON` : "";
-    report(`/${path}`, `${ms(median(times))} (first ${ms(times[0] ?? 0)})${ratio}`, median(times) < 300);
+    report(`/${path}`, `${ms(median(times))} (first ${ms(times[0] ?? 0)})`, median(times) < 300);
   }
-  report("the monitor's memory", `${peakMbOf((await stop()).stderr)} MB`);
+  let publishes = 0;
+  for (const [path, listsIt] of Object.entries(opening)) {
+    const times: number[] = [];
+    for (let turn = 0; turn < RUNS; turn++) {
+      const pipeline = `added_${++publishes}`;
+      await publishRunOf(`${folder}/lake`, pipeline);
+      times.push(await timedPage(urlOf(path), listsIt ? `${pipeline}<` : ""));
+    }
+    report(`/${path} just after a publish`, ms(median(times)), median(times) < 300);
+  }
+  const peakMb = peakMbOf((await stop()).stderr);
+  report(`the monitor's memory, ${lake.size}`, `${peakMb} MB`, peakMb < 500);
 }
+
+export const smallMonitor = () => onEachLake(0.01, monitorPages);
+export const largeMonitor = () => onEachLake(1, monitorPages);
 
 export async function hugeRun() {
   const folder = scratch();

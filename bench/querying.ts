@@ -1,96 +1,44 @@
-import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { DAY, floorTo } from "../src/base/time.ts";
 import { shippedQueries } from "../src/sql/catalog.ts";
 import { CLI, scratch } from "../tests/support/processes.ts";
 import { fabricate } from "./fabricate.ts";
-import { duckdb, medianOf, report, s, timed, timedCli, timedTimer } from "./measure.ts";
-import { monitorPages } from "./monitor.ts";
+import { onEachLake, type SharedLake } from "./lakes.ts";
+import { inTurns, medianOf, RUNS, report, s, timed, timedCli, timedTimer } from "./measure.ts";
+import { PLAIN_FILTERED_RUNS, PLAIN_RUNS, PLAIN_VIEWS, plainCopyOf, plainShow } from "./plain-answers.ts";
 
-const CONFIG = {
-  sources: [{ name: "big", type: "synapse", endpoint: "http://127.0.0.1:1", labels: { team: "data" } }],
-  expectations: [1, 2, 3].map((index) => ({
-    source: "big",
-    pipeline: `load_${index}`,
-    schedule: "0 * * * *",
-    timezone: "Europe/Oslo",
-    deadline: "1h",
-  })),
-};
+/** Power BI's views are timed by "powerbi". The others here have no rows in these lakes, and benchmarks of their own. */
+const NOT_TIMED = /^(report_|day_numbers|web_|php_|windows_|log_|rejected_|activity_log|definition_|table_)/;
 
-/** The records of one kind in the raw files, with only the named fields parsed. */
-function raw(kind: string, fields: string) {
-  const columns = `{responses: 'struct(body struct(value struct(${fields})[]))[]'}`;
-  const files = `read_json('lake/archive/raw/${kind}/*/*/*.json', columns = ${columns}, maximum_object_size = 16777216, hive_partitioning = false)`;
-  return `(select page.* from (select unnest(response.body.value) as page from (select unnest(responses) as response from ${files})))`;
-}
+/** A hash of every cell makes the engine work out all of the rows. */
+const whole = (rows: string) => `select max(hash(*columns(*))) from ${rows}`;
 
-const RUNS = raw(
-  "pipeline_runs",
-  "runId varchar, runGroupId varchar, pipelineName varchar, status varchar, runStart timestamp, runEnd timestamp, lastUpdated timestamp, durationInMs bigint, message varchar, parameters json, annotations json, invokedBy json",
-);
-const ACTIVITIES = raw(
-  "activity_runs",
-  "pipelineRunId varchar, activityRunId varchar, activityName varchar, activityType varchar, status varchar, activityRunStart timestamp, activityRunEnd timestamp, durationInMs bigint, error struct(errorCode varchar, message varchar), output struct(rowsRead bigint, rowsCopied bigint, dataRead bigint, dataWritten bigint, billingReference json)",
-);
-
-async function viewsAt(runsPerDay: number, days: number, isTarget: boolean) {
-  // BENCH_KEEP names a folder in which the large archive is kept from one run to the next.
-  const folder = (isTarget && process.env.BENCH_KEEP) || scratch();
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, "runledger.json"), JSON.stringify(CONFIG));
-  if (!existsSync(join(folder, "lake")))
-    await fabricate(join(folder, "lake"), { days, runsPerDay, activitiesPerRun: 5 });
-  const size = `${runsPerDay * days} runs`;
-  const goal = (met: boolean) => (isTarget ? met : undefined);
-
-  const rebuild = await timedCli(folder, "rebuild");
-  const copy = await duckdb(folder, `copy ${RUNS} to 'runs.parquet'; copy ${ACTIVITIES} to 'activities.parquet'`);
-  report(
-    `rebuild of ${size}`,
-    `${s(rebuild.seconds)} in ${rebuild.peakMb} MB (DuckDB's copy of 22 fields: ${s(copy.seconds)} in ${copy.peakMb} MB)`,
-    goal(rebuild.seconds <= copy.seconds && rebuild.peakMb < 1000),
-  );
-
-  const id = (await timedCli(folder, "runs", "--to", `${days >> 1}d`, "--limit", "1", "--json")).json[0].run_id;
-  const fromRawRuns = (await duckdb(folder, `from ${RUNS} order by runStart desc limit 40`)).seconds;
-  const fromRawActivities = (await duckdb(folder, `from ${ACTIVITIES} where pipelineRunId = '${id}'`)).seconds;
-  const fromRaw = (needsRuns: boolean, needsActivities: boolean) =>
-    Number(needsRuns) * fromRawRuns + Number(needsActivities) * fromRawActivities;
-  const time = async (what: string, args: string[], limit: number, baseline: number) => {
-    const { seconds } = await medianOf(3, () => timedCli(folder, ...args));
-    const ratio = baseline
-      ? `, ${(baseline / seconds).toFixed(0)} times as fast as from raw JSON (${s(baseline)})`
-      : "";
-    report(`${what}, ${size}`, s(seconds) + ratio, goal(seconds < limit && (!baseline || baseline / seconds >= 10)));
+async function views(lake: SharedLake) {
+  const { folder, size, runId } = lake;
+  const plain = await plainCopyOf(lake);
+  const time = async (what: string, args: string[], limit: number, baseline?: string) => {
+    const command = () => timedCli(folder, ...args);
+    const [{ seconds }, other] = baseline
+      ? await inTurns(RUNS, command, () => plain(baseline))
+      : [await medianOf(RUNS, command)];
+    const ratio = other && `, ${(seconds / other.seconds).toFixed(1)} times plain DuckDB's ${s(other.seconds)}`;
+    report(`${what}, ${size}`, s(seconds) + (ratio ?? ""), seconds < limit);
   };
-  await time("runs", ["runs"], 0.5, fromRaw(true, false));
-  await time(
-    "runs, filtered",
-    ["runs", "--status", "Failed", "--pipeline", "load_7", "--latest"],
-    0.5,
-    fromRaw(true, false),
-  );
-  await time("show", ["show", id], 0.5, fromRaw(true, true));
-  await time("explain", ["explain", id], 1, 0);
-  await monitorPages(folder, size, id, fromRawRuns * 1000);
-  const fromSettings =
-    /^(coverage|prices|source_labels|trigger_runs|user_properties|web_|php_|windows_|log_|rejected_)/;
-  const needsActivities = /costs|totals|days|failures|activity|event|calendar/;
-  for (const { name } of shippedQueries("views").filter((view) => !/^(report_|day_numbers)/.test(view.name))) {
-    // A hash of every cell makes the engine work out the whole view. The two views that are the tables themselves are listed.
-    const sql = /^(pipeline|activity)_runs$/.test(name) ? name : `select max(hash(*columns(*))) from ${name}`;
-    await time(
-      name,
-      ["query", sql],
-      2,
-      fromSettings.test(name) ? 0 : fromRaw(!/totals|activity/.test(name), needsActivities.test(name)),
-    );
+  await time("runs", ["runs"], 0.5, PLAIN_RUNS);
+  const filtered = ["runs", "--status", "Failed", "--pipeline", "load_7", "--latest"];
+  await time("runs, filtered", filtered, 0.5, PLAIN_FILTERED_RUNS);
+  await time("show", ["show", runId], 0.5, plainShow(runId));
+  await time("explain", ["explain", runId], 1);
+  for (const { name } of shippedQueries("views").filter((view) => !NOT_TIMED.test(view.name))) {
+    // The views that are the large tables themselves are listed.
+    const sql = /^(pipeline_runs|activity_(runs|facts))$/.test(name) ? name : whole(name);
+    await time(name, ["query", sql], 2, PLAIN_VIEWS[name] && whole(`(${PLAIN_VIEWS[name]})`));
   }
 }
 
-export const smallViews = () => viewsAt(100, 100, false);
-export const largeViews = () => viewsAt(914, 1095, true);
+export const smallViews = () => onEachLake(0.01, views);
+export const largeViews = () => onEachLake(1, views);
 
 function sizeOf(folder: string) {
   try {
