@@ -13,18 +13,21 @@ timed as not materialized (
         epoch_ms(occurred_at) // 1000 as at_second,
         -- Where an export could not tell autumn's two passes through an hour apart, this is the same for both.
         at_second - coalesce(shift, 0) as clock_second,
-        hash(clock_second // 60, provider, event_id) as bucket,
+        hash(clock_second // 60, event_id) as bucket,
+        -- Event Viewer leaves out this start of a provider's name.
+        regexp_replace(lower(provider), '^microsoft-windows-', '') as writer,
         2 * (1 - has_seconds) + cast(other_time is not null as integer) as vagueness,
         -- A computer is named with or without its domain. An address stays whole.
         regexp_replace(lower(server), '\.[a-z].*', '') as named_machine,
-        coalesce(named_machine, '/' || coalesce(folder, '')) as owner
+        -- An export can name no server, as Event Viewer's CSV does not. It stands alone until its events show whose it is.
+        coalesce(named_machine, concat_ws('/', '', file_id, export_number)) as owner
     from event_sightings
     left join unsure_minutes on later_minute = epoch_ms(occurred_at) // 60000
 ),
 
 -- Most events have nothing near them that could be the same event, and need no comparing.
 contested as (
-    select bucket, min(has_seconds) = 1 as all_have_seconds
+    select bucket, min(has_seconds) = 1 as all_have_seconds, min(has_text) = 1 as all_have_text, count(writer) = count(*) as all_have_writer
     from timed
     group by bucket
     having min(hash(file_id, export_number)) <> max(hash(file_id, export_number)) or count(distinct record_id) < count(record_id)
@@ -34,93 +37,137 @@ described as (
     select
         timed.* exclude (message, raw_path),
         if(all_have_seconds, clock_second, clock_second // 60 * 60) as moment,
-        -- Exports differ in their line ends.
-        md5_number(regexp_replace(message, '\s+', ' ', 'g')) as message_hash,
-        hash(moment, provider, event_id, message_hash) as likeness
+        -- Exports differ in their line ends, and some turn all but ASCII into question marks.
+        md5_number(regexp_replace(message, '[^a-zA-Z0-9]+', '', 'g')) as message_hash,
+        -- Only what all of them say can be compared.
+        hash(moment, event_id, if(all_have_writer, writer, null), if(all_have_text, message_hash, null)) as likeness
     from timed
     join contested using (bucket)
 ),
 
--- An export can name no server, as Event Viewer's CSV does not. Those in one folder are taken for one server's.
--- Each is compared with the events of every named server, and of the folders before its own.
-shared as (
-    select unnamed.file_id, unnamed.owner, other.owner as other, is_named, likeness
-    from (select distinct file_id, owner, likeness from described where server is null) as unnamed
-    join (select distinct owner, server is not null as is_named, likeness from described) as other using (likeness)
-    where is_named or other.owner < unnamed.owner
-),
-
--- For each export and each owner, how many different events it has up to each moment.
-running as (
-    select side, moment, count(*) as events, sum(count(*)) over (partition by side order by moment) as so_far
+-- Each owner's different events. A kind is what a filter can choose by.
+events as (
+    select owner, moment, likeness, any_value(hash(writer, event_id, level)) as kind, min(record_id) as number
     from (
-        select distinct unnest(['file ' || file_id, 'owner ' || owner]) as side, moment, likeness
-        from (
-            select file_id, owner, moment, likeness from described
-            union all
-            select file_id, owner, clock_second, hash(file_id, log_line) from timed anti join contested using (bucket)
-        )
-        where exists (from shared)
+        select owner, moment, likeness, writer, event_id, level, record_id from described
+        union all
+        select owner, clock_second, hash(file_id, log_line), writer, event_id, level, record_id from timed anti join contested using (bucket)
     )
-    group by side, moment
+    where exists (from described where server is null)
+    group by owner, moment, likeness
 ),
 
--- Two rows for each pair, with the time that both cover.
+owners as (
+    select *
+    from (select owner, min(moment) as first_at, max(moment) as last_at, count(*) as all_events from events group by owner)
+    join (
+        select
+            owner,
+            bool_or(server is not null) as is_named,
+            min(host_in_path) as host,
+            count(distinct writer) as writers,
+            bool_or(level = 'Information') as has_information
+        from timed
+        group by owner
+    ) using (owner)
+),
+
+-- Of those that have an event, an unnamed export is compared with the named servers, the largest, and the two before it.
+pairs as (
+    select distinct owner, other
+    from (
+        select owner, is_named, unnest(list_concat(
+            list(owner) filter (is_named) over (partition by likeness),
+            [arg_max(owner, (all_events, owner)) over (partition by likeness), lag(owner) over in_time, lag(owner, 2) over in_time]
+        )) as other
+        from events
+        join owners using (owner)
+        semi join described using (likeness)
+        window in_time as (partition by likeness order by last_at, owner)
+    )
+    where not is_named and other <> owner
+),
+
+-- For each side of a pair, its events of the time that both cover.
 sides as (
     select
-        file_id, other, shared_events, side, all_events,
-        max(first_at) over pair as shared_from,
-        min(last_at) over pair as shared_to
-    from (select file_id, other, count(*) as shared_events, unnest(['file ' || file_id, 'owner ' || other]) as side from shared group by file_id, other)
-    join (select side, min(moment) as first_at, max(moment) as last_at, max(so_far) as all_events from running group by side) using (side)
-    window pair as (partition by file_id, other)
+        own.owner, others.owner as other,
+        count(*) as in_both_times,
+        count(twin.owner) as shared,
+        count(*) filter (twin.number = events.number) as same_numbers,
+        -- No filter explains an event that the other lacks, though it has that kind.
+        count(*) filter (twin.owner is null and kinds.owner is not null) as missing
+    from (from pairs union select other, owner from pairs) as pair
+    join owners as own on own.owner = pair.owner
+    join owners as others on others.owner = pair.other
+    join events on events.owner = own.owner and moment between others.first_at and others.last_at
+    left join events as twin on twin.owner = others.owner and twin.likeness = events.likeness
+    left join (select distinct owner, kind from events) as kinds on kinds.owner = others.owner and kinds.kind = events.kind
+    group by all
 ),
 
--- Two servers share an event now and then. Two exports of one log share most events of the time that both cover,
--- even if one of them was filtered. One or two events show that only if nothing speaks against it.
+-- Two servers share an event now and then. Two exports of one log share all events of the kinds that both have, or one
+-- has all of the other's. One or two events show that only if nothing speaks against it, or a filter is plain to see.
+verdicts as (
+    select
+        one.owner, one.other, one.shared, others.is_named, own.is_named as is_from_named,
+        case
+            when 2 * one.same_numbers > one.shared then 'same'
+            when own.host <> others.host then 'different'
+            when 20 * least(greatest(one.missing, two.missing), least(one.in_both_times, two.in_both_times) - one.shared) > one.shared then 'different'
+            when one.shared >= least(3, greatest(one.in_both_times, two.in_both_times), own.all_events, others.all_events) then 'same'
+            when one.missing + two.missing = 0
+                and (least(own.writers, others.writers) < least(2, greatest(own.writers, others.writers)) or own.has_information <> others.has_information) then 'same'
+        end as verdict
+    from sides as one
+    join sides as two on two.owner = one.other and two.other = one.owner
+    join owners as own on own.owner = one.owner
+    join owners as others on others.owner = one.other
+),
+
+-- A small export can fit two servers. It goes with the one that it shares more with.
 same_logs as (
-    select file_id, other
-    from (
-        select sides.*, until.so_far - since.so_far + since.events as in_both_times
-        from sides
-        asof join running as since on since.side = sides.side and since.moment >= shared_from
-        asof join running as until on until.side = sides.side and until.moment <= shared_to
-    )
-    group by file_id, other, shared_events
-    having 2 * shared_events > min(in_both_times) and shared_events >= least(3, max(in_both_times), min(all_events))
+    select owner, other, is_named
+    from verdicts as weaker
+    where verdict = 'same' and not is_from_named and (is_named or not exists (
+        from verdicts as stronger
+        join verdicts as apart on apart.owner = stronger.other and apart.verdict = 'different'
+        where stronger.verdict = 'same' and stronger.owner in (weaker.owner, weaker.other)
+            and apart.other = if(stronger.owner = weaker.owner, weaker.other, weaker.owner)
+            and (stronger.shared, greatest(stronger.owner, stronger.other), least(stronger.owner, stronger.other))
+                > (weaker.shared, greatest(weaker.owner, weaker.other), least(weaker.owner, weaker.other))
+    ))
 ),
 
-matched as (select * from shared semi join same_logs using (file_id, other)),
-
--- Folders with exports of one log are one server's, also where only a third shows that.
-links as (select distinct unnest([owner, other]) as one, unnest([other, owner]) as another from matched where not is_named),
-
+-- Exports of one log are one server's, also where only a third shows that.
 linked as (
-    select one, another from links
+    select owner, other from same_logs where not is_named
     union
-    select linked.one, links.another from linked join links on links.one = linked.another
+    select linked.owner, same_logs.other from linked join same_logs on same_logs.owner = linked.other and not is_named
 ),
 
-first_folders as (select one as owner, min(another) as first_folder from linked group by one),
+first_exports as (select owner, min(other) as first_export from linked group by owner),
 
 named_events as (
-    select coalesce(first_folder, owner) as named_owner, likeness as named_likeness, min(other) as found_on
-    from matched left join first_folders using (owner)
-    where is_named
+    select named_owner, likeness as named_likeness, min(other) as found_on
+    from (
+        select distinct coalesce(first_export, owner) as named_owner, other from same_logs left join first_exports using (owner) where is_named
+    )
+    join events on events.owner = other
     group by all
 ),
 
 identified as (
     select
         described.*,
-        coalesce(found_on, first_folder, owner) as machine,
+        coalesce(found_on, first_export, owner) as machine,
         case
-            when record_id is null then (machine, at_second, vagueness, null, provider, event_id, level, category, username, message_hash)
-            else (machine, clock_second // 60, null, record_id, provider, event_id, null, null, null, null)
+            when record_id is null then (machine, at_second, vagueness, null, likeness)
+            else (machine, clock_second // 60, null, record_id, cast(event_id as ubigint))
         end as identity
     from described
-    left join first_folders using (owner)
-    left join named_events on named_owner = coalesce(first_folder, owner) and named_likeness = likeness
+    left join first_exports using (owner)
+    left join named_events on named_owner = coalesce(first_export, owner) and named_likeness = likeness
     -- Where exports were joined into one file, a numbered event can be in it twice.
     qualify record_id is null
         or row_number() over (partition by file_id, identity, occurred_at, computer, log_name, message_hash order by log_line) = 1

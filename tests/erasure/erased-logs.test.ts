@@ -37,7 +37,7 @@ test("a copy that is filtered, or shares too few erased lines to be sure of, is 
       linesOf(0, 200)
         .filter((_, n) => n % 4 === 2)
         .join(""),
-    "other.log": log(0, 200).replaceAll("GET", "PUT").replaceAll("kari", "kurt"),
+    "other.log": log(0, 200).replaceAll("GET /", "PUT /new").replaceAll("kari", "kurt"),
   });
   const refused = { outcome: "refused", problem: expect.stringMatching(/overlaps .*iis\.log/) };
   expect(files).toMatchObject([refused, refused, { outcome: "new" }]);

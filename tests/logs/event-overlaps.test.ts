@@ -13,6 +13,29 @@ const hours = (day: string, ...all: number[]) =>
     day,
     all.map((hour) => `${hour}:00:00`),
   );
+/** Events of the 14th, each as "hour level provider id". */
+const partsOf = (events: string[]) => events.map((event) => event.split(" "));
+const listed = (month: string, ...events: string[]) =>
+  `Level,Date and Time,Source,Event ID,Task Category\n${partsOf(events)
+    .map(([hour, level, provider, id]) => `${level},${month}-14 ${hour}:00:00Z,${provider},${id},None,Größe ${id}\n`)
+    .join("")}`;
+const selected = (month: string, ...events: string[]) =>
+  `TimeCreated,Id,ProviderName,UserId,Message\n${partsOf(events)
+    .map(
+      ([hour, , provider, id]) => `${month}-14 ${hour}:00:00Z,${id},Microsoft-Windows-${provider},S-1-5,Gr??e ${id}\n`,
+    )
+    .join("")}`;
+const unrendered = (month: string, ...events: string[]) =>
+  partsOf(events)
+    .map(
+      ([hour, , provider, id]) =>
+        `<Event xmlns="x"><System><Provider Name="${provider}"/><EventID>${id}</EventID><TimeCreated SystemTime="${month}-14T${hour}:00:00.5Z"/><EventRecordID>${hour}</EventRecordID><Computer>db1</Computer></System><EventData><Data>C:</Data></EventData></Event>\n`,
+    )
+    .join("");
+const DAY = ["10 Error Disk 7", "11 Information Dns 1", "12 Error Dns 2", "13 Warning Disk 51", "14 Error Disk 11"];
+const only = (word: string) => DAY.filter((event) => event.includes(word));
+const NIGHTLY = ["01 Information Backup 1", "02 Information Backup 2", "23 Information Backup 3"];
+const hoursOf = (list: string) => list.replace(/\d+/g, "$&:00:00");
 const AUTUMN = "25.10.2026";
 
 /** Each case has a month of its own, so that one import does for all. Its times are in UTC. */
@@ -59,12 +82,54 @@ const CASES: [name: string, month: string, files: Record<string, string>, times:
     "10:00:00 11:00:00 12:00:00 13:00:00 14:00:00 15:00:00",
   ],
   [
+    "two servers in one folder keep the events that both have",
+    "2025-01",
+    {
+      "left.csv": listed("2025-01", ...NIGHTLY, "10 Error Disk 7"),
+      "right.csv": listed("2025-01", ...NIGHTLY, "11 Error Disk 7"),
+      "piece of left.csv": listed("2025-01", "02 Information Backup 2", "10 Error Disk 7"),
+      "piece of either.csv": listed("2025-01", "01 Information Backup 1"),
+    },
+    hoursOf("01 01 02 02 10 11 23 23"),
+  ],
+  [
+    "so do two servers that only their files' names tell apart",
+    "2025-02",
+    {
+      "System_web1.csv": listed("2025-02", ...NIGHTLY, "10 Error Disk 7"),
+      "System_web2.csv": listed("2025-02", ...NIGHTLY, "11 Error Dns 2"),
+    },
+    hoursOf("01 01 02 02 10 11 23 23"),
+  ],
+  [
+    "one log, filtered by level and by provider",
+    "2025-03",
+    {
+      "try1/errors.csv": listed("2025-03", ...only("Error")),
+      "try2/disk.csv": listed("2025-03", ...only("Disk")),
+      "try3/dns.csv": listed("2025-03", ...only("Dns")),
+    },
+    hoursOf("10 11 12 13 14"),
+  ],
+  [
+    "one log, with other columns, full names of providers and only ASCII",
+    "2025-04",
+    { "viewer/all.csv": listed("2025-04", ...DAY), "script/all.csv": selected("2025-04", ...DAY) },
+    hoursOf("10 11 12 13 14"),
+  ],
+  [
+    "one log, as XML without messages and as a filtered CSV",
+    "2025-05",
+    { "xml/all.xml": unrendered("2025-05", ...DAY), "csv/errors.csv": listed("2025-05", ...only("Error")) },
+    hoursOf("10 11 12 13 14"),
+  ],
+  [
     "an event of the repeated hour counts once, whether or not an export shows its pass",
     "2026-10",
     {
-      "shows.csv": viewer(AUTUMN, ["01:50:05", "02:20:05", "02:50:05", "02:10:05", "02:20:05", "03:10:05"]),
-      "starts late.csv": viewer(AUTUMN, ["03:10:05", "02:40:05", "02:10:05"]),
-      "saved.csv": viewer(AUTUMN, ["02:10", "02:20", "02:40"]),
+      "Logs/web1/shows.csv": viewer(AUTUMN, ["01:50:05", "02:20:05", "02:50:05", "02:10:05", "02:20:05", "03:10:05"]),
+      "Logs/web1/starts late.csv": viewer(AUTUMN, ["03:10:05", "02:40:05", "02:10:05"]),
+      "Logs/web1/saved.csv": viewer(AUTUMN, ["02:10", "02:20", "02:40"]),
     },
     "23:50:05 00:20:05 00:40:05 00:50:05 01:10:05 01:20:05 02:10:05",
   ],
@@ -75,6 +140,7 @@ test("each event counts once", async () => {
   const paths = CASES.flatMap(([, , files]) => Object.entries(files).map(([name, text]) => w.write(name, text)));
   const { files } = await w.importPaths(paths, { timezone: "Europe/Berlin" });
   expect(files.filter(({ outcome }) => outcome !== "new")).toEqual([]);
+  expect(files.filter(({ warning }) => warning?.includes("--server"))).toHaveLength(1);
   const found = await w.values(`select strftime(occurred_at, '%Y-%m'),
     string_agg(strftime(occurred_at, '%H:%M:%S'), ' ' order by occurred_at) from windows_events group by all`);
   for (const [name, month, , times] of CASES) expect.soft(Object.fromEntries(found)[month], name).toBe(times);

@@ -58,7 +58,9 @@ test("a file that is unchanged, renamed, packed or an earlier copy adds nothing;
     newBytes: more.length,
   });
   // After copytruncate the old name has new content, with the same header.
-  expect(await w.add("u_ex.log", `${IIS}${more}${more}`.replaceAll(/ \/(?=\w)/g, " /new/"))).toMatchObject({
+  expect(
+    await w.add("u_ex.log", `${IIS}${more}${more}`.replaceAll(/(?<=:)0(?=\d )|(?<=:)5(?=[89] )/g, "3")),
+  ).toMatchObject({
     outcome: "new",
   });
   expect(await w.values("select count(*) from web_requests")).toEqual([[6 + 7]]);

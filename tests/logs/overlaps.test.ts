@@ -80,6 +80,52 @@ test.for<[string, string[], number]>([
   ]);
 });
 
+/** Requests at uneven times. Each value is given by a function of the request's number. */
+const traffic = ({
+  server = "10.0.0.1",
+  client = (n: number) => `192.0.2.${n}`,
+  page = (n: number) => `/ä${n}`,
+} = {}) =>
+  HEADER.replace("s-port", "s-ip") +
+  Array.from({ length: 40 }, (_, n) => `2026-03-14 ${clock(n * n)} GET ${page(n)} ${client(n)} ${server} 200\n`).join(
+    "",
+  );
+const probes = (taken: number) =>
+  HEADER + rows(0, 40).replace(/\/(\d+) ::1 80/g, (_, n) => `/health ::1 ${(n * taken) % 97}`);
+const blanks = (text: string) => text.replaceAll("\n", " \n");
+
+test("a copy in which every line was edited is refused, and a log with the same times is not", async () => {
+  const w = logWorld();
+  const files: [name: string, content: string | Buffer, problem?: RegExp][] = [
+    ["iis.log", traffic()],
+    ["php.log", php(7200, 7500)],
+    ["encoding.log", Buffer.from(traffic(), "latin1"), /edited copy of .*iis\.log/],
+    ["quotes.log", traffic().replace(/^\d.*/gm, (row) => row.replace(/\S+/g, '"$&"')), /edited copy/],
+    ["anonymous.log", traffic({ server: "0.0.0.0", client: () => "0.0.0.0" }), /edited copy/],
+    ["fewer columns.log", traffic().replace(/ (c-ip|192\S+)/g, ""), /edited copy/],
+    ["blanks.log", blanks(php(7200, 7500)), /edited copy of .*php\.log/],
+    ["trimmed and grown.log", blanks(php(7400, 7700)), /edited copy/],
+    ["filtered.log", blanks(every(50, 7207, 7500)), /edited copy/],
+    ["other path.log", php(7200, 7500).replaceAll("/a.php", "/srv/a.php"), /edited copy/],
+    ["other address.log", traffic({ server: "10.0.0.2" })],
+    ["other requests.log", traffic({ client: (n) => `203.0.113.${n}`, page: (n) => `/shop/${n}` })],
+    ["other errors.log", php(7200, 7500).replace(/Größe \d+/g, "Division by zero")],
+    ["probes a.log", probes(7).replaceAll("03-14", "03-15")],
+    ["probes b.log", probes(11).replaceAll("03-14", "03-15")],
+    ["Logs/web1/php/e.log", php(20_000, 20_020)],
+    ["Logs/web2/php/e.log", php(20_000, 20_020).replaceAll("/a.php", "/b.php")],
+    ["Logs/old/php/e.log", blanks(php(20_000, 20_020)), /web1.php.e\.log.*--server web1/],
+    ["unreadable.log", HEADER + rows(30_000, 30_020).replaceAll("\n", " x\n")],
+    ["mended.log", HEADER + rows(30_000, 30_020)],
+  ];
+  const results = (await w.importPaths(files.map(([name, content]) => w.write(name, content)))).files;
+  for (const [index, [name, , problem]] of files.entries())
+    expect
+      .soft(results[index], name)
+      .toMatchObject(problem ? { outcome: "refused", problem: expect.stringMatching(problem) } : { outcome: "new" });
+  expect(await w.add("later.log", blanks(traffic()), {})).toMatchObject({ outcome: "refused" });
+});
+
 const timeOnly = (day: string) =>
   `#Date: ${day} 00:00:00\n#Fields: time cs-method cs-uri-stem sc-status\n${rows(0, 9).replace(/2026-03-14 | ::1 80/g, "")}`;
 
@@ -170,6 +216,7 @@ test.for([
   ["Logs/web1/nginx", "Logs/web2/nginx", "web2"],
   ["Logs/alpha", "Logs/beta", "beta"],
   ["hosts/web1/app", "hosts/web2/app", "web2"],
+  ["march/web1", "april/web2", "web2"],
 ])("the same lines in %s and %s need --server, and are then both kept", async ([first, second, server]) => {
   const w = logWorld();
   await w.add(`${first}/error.log`, php(1, 3));

@@ -93,7 +93,8 @@ export const eventSightings = logTable(
       "time",
       "An hour or so later, where it is in the hour that autumn repeats and the export does not show in which pass.",
     ],
-    folder: ["name", "Those folders of the export's path that could name a server."],
+    has_text: ["flag", "0 where the export has no message for it, or only the values that would go into one."],
+    host_in_path: ["id", "A machine's name in the export's file name or folder, such as web1."],
   },
 );
 

@@ -84,6 +84,21 @@ export async function chooseReading(
   }
 }
 
+/** Whether any record can be read from an archived file. */
+export async function givesRecords({ reading, problem }: LogFile, chunks: AsyncIterable<Buffer>): Promise<boolean> {
+  if (!reading || problem) return false;
+  let records = 0;
+  const reader = createReader({ ...(reading as ParseOptions), ...ANY }, { ...NOWHERE, record: () => records++ });
+  const splitter = new LineSplitter(reading as ParseOptions, reader);
+  for await (const chunk of chunks) {
+    splitter.push(chunk);
+    if (records > 0) return true;
+  }
+  splitter.end();
+  reader.end();
+  return records > 0;
+}
+
 /** The order that the file's own dates show, by a day above 12. It is decided once for the whole file. */
 async function orderIn(
   input: LogInput,
@@ -104,7 +119,7 @@ async function orderIn(
   if (yearLast === 0 && (given ?? "ymd") === "ymd") return given;
   if (dmy > 0 && mdy > 0 && !given)
     throw new NeedsOption(
-      "some of its dates have the day first and some the month. Say with --date-order dmy or mdy which to keep",
+      "some of its dates have the day first and some the month. Choose one with --date-order dmy or mdy. Lines with a date that does not fit it are then rejected",
     );
   // What a file shows goes before what was said of a whole folder.
   return dmy > 0 === mdy > 0 ? given : dmy > 0 ? "dmy" : "mdy";

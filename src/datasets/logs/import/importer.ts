@@ -58,7 +58,12 @@ export class LogImporter implements Archived {
       input,
     );
     if (same && isPruned(same))
-      return { outcome: "unchanged", newBytes: 0, warning: "it was archived, and has since been pruned" };
+      return {
+        outcome: "unchanged",
+        newBytes: 0,
+        warning:
+          'it was imported before, and "runledger prune" has since removed it from the archive. It is not imported again',
+      };
     surveyed.beginsWith = surveyed.beginsWith.filter((file) => !isPruned(file));
     const before = ownFileAmong(surveyed.beginsWith, input);
     const chosen = { input, surveyed, before, ...(await chooseReading(input, surveyed, options, before)) };
@@ -73,6 +78,7 @@ export class LogImporter implements Archived {
     const result = await this.store(chosen, onBytes);
     // An erased file is sampled from the archive, since this copy still has the text.
     if (result.file && result.newBytes > 0 && !before?.isErased) this.known.setSamples(result.file, sampler.samples);
+    lines.content = input.content?.subarray(0, surveyed.size);
     if (result.file && !before) this.recent.keep(this.known.get(result.file), lines);
     return result;
   }
@@ -83,6 +89,8 @@ export class LogImporter implements Archived {
   }
 
   async *bytesOf(file: KnownFile): AsyncGenerator<Buffer> {
+    const content = this.recent.get(file)?.content;
+    if (content) return yield content;
     if (this.pending.holds(file.file)) await this.commit();
     for await (const { bytes } of readLogFile(this.archive, this.source, file)) yield bytes;
   }
@@ -147,8 +155,8 @@ export class LogImporter implements Archived {
     });
     const note =
       result.newBytes > 0
-        ? `it begins with records that are archived already. Only the rest was added, to ${file.name}`
-        : `the archive already has all its records. The counts are those of ${file.name}`;
+        ? `it begins with records that were imported from ${file.name}. Only the records after those were added, and the counts shown are for both files together`
+        : `the archive already has all its records, so nothing was added. The counts shown are those of ${file.name}, which has them`;
     return file.name === input.name || result.problem ? result : { ...result, warning: note };
   }
 

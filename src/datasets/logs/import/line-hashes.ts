@@ -4,23 +4,29 @@ import type { ErasedLines } from "./erased-lines.ts";
 
 const [LF, CR, HASH_SIGN, COLON] = [0x0a, 0x0d, 0x23, 0x3a];
 const MAX_LINE_BYTES = 1 << 20;
-/** The date stands just before the time of day. */
-const DATE_BYTES = 12;
+/** The date is the three words before the time of day, within this many bytes. */
+const DATE_BYTES = 20;
 
 export interface HashedLine {
   /** NaN for a line that is too long, so that it equals no other. */
   hash: number;
-  /** The same for lines of the same second. It is 0 for a line without a time, such as one of a stack trace. */
+  /**
+   * The same for lines of the same second, and one more for the next second of that day. It is 0 for a line without a
+   * time, such as one of a stack trace.
+   */
   time: number;
   /** The same for lines of about the same hour, where they have a time. */
   hour: number;
+  /** Where its date and time stand in `bytes()`. */
+  stampFrom: number;
+  stampTo: number;
   /** Its bytes in the file, without its line end. */
   start: number;
   end: number;
   /** Where the next line starts. Undefined for a last line without a line end, which may be cut off. */
   next: number | undefined;
-  /** Whether a W3C #Fields line came before it. */
-  hasFields: boolean;
+  /** The names in the last W3C #Fields line before it. */
+  fields: string | undefined;
   /** Whether it was hashed as one of the range's erased lines. */
   isErased: boolean;
   /** What was hashed. It is good only during the visit. */
@@ -70,10 +76,12 @@ class LineHasher {
     hash: 0,
     time: 0,
     hour: 0,
+    stampFrom: 0,
+    stampTo: 0,
     start: 0,
     end: 0,
     next: 0,
-    hasFields: false,
+    fields: undefined,
     isErased: false,
     bytes: () => Buffer.from(this.view.buffer, this.view.byteOffset + this.first, this.last - this.first),
   };
@@ -117,14 +125,15 @@ class LineHasher {
     line.isErased = erased !== undefined;
     const seed = this.rowsLackDate ? this.day : 0;
     line.hash = end - start > MAX_LINE_BYTES ? Number.NaN : quickHash(view, first, last, seed);
-    noteTime(line, view, first, last);
+    noteTime(line, view, first, last, seed);
     line.start = start;
     line.end = end;
     this.visit(line);
   }
 
   private isDirective(text: string): boolean {
-    if (/^#\s*Fields\s*:/i.test(text)) [this.line.hasFields, this.rowsLackDate] = [true, !/date/i.test(text)];
+    const fields = /^#\s*Fields\s*:(.*)/i.exec(text)?.[1];
+    if (fields !== undefined) [this.line.fields, this.rowsLackDate] = [fields, !/date/i.test(fields)];
     const day = /^#\s*Date\s*:\s*(\S{1,11})/i.exec(text)?.[1];
     if (day) this.day = quickHash(viewOf(Buffer.from(day)), 0, day.length, 0) | 0;
     return /^#\s*[a-z][a-z -]*:|^#TYPE /i.test(text);
@@ -143,21 +152,32 @@ function byteOrderMarkIn(text: string): number {
   return /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)/.exec(text)?.[0].length ?? 0;
 }
 
-/** Hashes the line's first time of day and the date before it, or a time in digits alone. */
-function noteTime(line: HashedLine, view: DataView, first: number, last: number): void {
-  const note = (start: number, hourEnd: number, end: number): void => {
-    line.hour = quickHash(view, start, hourEnd);
-    line.time = quickHash(view, start, end);
-  };
-  line.time = 0;
+/** Notes the line's first time of day and the date before it, or a time in digits alone. Punctuation does not count. */
+function noteTime(line: HashedLine, view: DataView, first: number, last: number, day: number): void {
   const isDigit = (at: number): boolean => at < last && (view.getUint8(at) ^ 0x30) < 10;
-  for (let at = first, digits = 0; at < last; at++) {
-    if (digits > 0 && view.getUint8(at) === COLON && isDigit(at + 1) && isDigit(at + 2)) {
-      let end = at;
-      while (end < last && (isDigit(end) || view.getUint8(end) === COLON)) end++;
-      return note(Math.max(first, at - digits - DATE_BYTES), at, end);
-    }
+  let [at, digits, value] = [first, 0, 0];
+  for (; at < last && digits < 10; at++) {
+    if (digits > 0 && view.getUint8(at) === COLON && isDigit(at + 1) && isDigit(at + 2)) break;
     digits = isDigit(at) ? digits + 1 : 0;
-    if (digits === 10) return note(at - 9, at - 3, at + 1);
+    value = digits > 0 ? 10 * value + (view.getUint8(at) ^ 0x30) : 0;
   }
+  line.time = 0;
+  if (at === last && digits < 10) return;
+  let from = at - digits;
+  if (digits < 10) {
+    const limit = Math.max(first, from - DATE_BYTES);
+    for (let [words, before, wasInWord] = [0, from - 1, false]; before >= limit && words < 3; before--) {
+      const byte = view.getUint8(before);
+      const isInWord = (byte ^ 0x30) < 10 || ((byte | 0x20) - 0x61) >>> 0 < 26;
+      if (isInWord) [day, from] = [Math.imul(day ^ byte, 0x9e3779b1), before];
+      else if (wasInWord) words++;
+      wasInWord = isInWord;
+    }
+    for (; isDigit(at + 1) && isDigit(at + 2) && view.getUint8(at) === COLON; at += 3)
+      value = (60 * value + 10 * (view.getUint8(at + 1) ^ 0x30) + (view.getUint8(at + 2) ^ 0x30)) | 0;
+  }
+  line.time = (day + value) | 0 || 1;
+  line.hour = (day + value - (value % 3600)) | 0;
+  line.stampFrom = from - first;
+  line.stampTo = at - first;
 }

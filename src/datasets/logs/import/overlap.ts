@@ -1,14 +1,16 @@
-// Whether a file with new bytes repeats records that the archive has: after a move, a trim, a join, a filter or new line ends.
+// Whether a file with new bytes repeats records that the archive has: after a move, a trim, a join, a filter or an edit.
 import { codeOf } from "../../../base/errors.ts";
 import { lineEndOf } from "../parse/lines.ts";
 import type { ParseOptions } from "../parse/reader.ts";
 import { windows } from "../windows/format.ts";
+import { givesRecords } from "./choose-reading.ts";
+import { signOfEditing } from "./edited-lines.ts";
 import { asErased, type ErasedLine, ErasedLines } from "./erased-lines.ts";
 import type { KnownFile, KnownFiles } from "./known-files.ts";
 import { type HashedLine, hashLines, type LineRange } from "./line-hashes.ts";
 import { hashesIn, Sampler, type Samples } from "./samples.ts";
 import { copiedPart, type RecentLines, TimedLines } from "./scattered-lines.ts";
-import { siteOf, whoseFile } from "./server.ts";
+import { areTwoHosts, siteOf, whoseFile } from "./server.ts";
 import { isBeyondChance, LineList, type Stretch, sharedStretches } from "./shared-lines.ts";
 import { contentOf, isUtf16, type LogInput, type Survey } from "./survey.ts";
 
@@ -20,6 +22,8 @@ export type Overlap =
   | { type: "continues"; file: KnownFile; at: number }
   /** Some of its records are in `file`, and the others cannot be added to that. */
   | { type: "partial"; file: KnownFile }
+  /** It has the times of `file`, and nearly its text. */
+  | { type: "edited"; file: KnownFile }
   /** It has records of `file`, but its path names another server. */
   | { type: "other server"; file: KnownFile };
 
@@ -72,7 +76,14 @@ export async function findOverlap(
   if (unbroken) return { overlap: unbroken, sampler, lines };
   const others = hadRecords ? [] : filesOfSameHours(archived, facts, [...sampler.hours]);
   const suspects = [...new Set([...files, ...others])];
-  return { overlap: await scatteredOverlap(archived, input, { ...suspicion, files: suspects }, lines), sampler, lines };
+  const scattered = await scatteredOverlap(archived, input, { ...suspicion, files: suspects }, lines);
+  if (scattered || hadRecords) return { overlap: scattered, sampler, lines };
+  const withSameEnds = sampler.ends
+    .flatMap((hash) => archived.known.withLine(hash) ?? [])
+    .map((id) => archived.known.get(id))
+    .filter((file) => canOverlap(file, facts, hadRecords));
+  const edited = await editedOverlap(archived, input, new Set([...withSameEnds, ...suspects]), range, lines);
+  return { overlap: edited, sampler, lines };
 }
 
 interface Suspicion {
@@ -130,11 +141,10 @@ async function scatteredOverlap(
   { files, range, hadRecords }: Suspicion,
   fresh: TimedLines,
 ): Promise<Overlap | undefined> {
-  // Event exports are compared in the tables.
-  for (const file of files.filter(({ reading }) => formatOf(reading as ParseOptions) !== windows.name)) {
+  for (const file of files.filter(isComparedByLines)) {
     const erased = await erasedLinesOf(archived, file).catch(unlessDamage);
     const compared = erased ? await timedLinesIn(contentOf(input), { ...range, erased }) : fresh;
-    const copied = copiedPart(compared, await timedLinesOf(archived, file, erased));
+    const copied = copiedPart(compared, await timedLinesOf(archived, file));
     // Two servers' logs can grow by the same lines.
     if (!copied || (hadRecords && copied !== "old file")) continue;
     if (whoseFile(file, input) === "own") return { type: "partial", file };
@@ -143,11 +153,35 @@ async function scatteredOverlap(
   return undefined;
 }
 
-async function timedLinesOf(archived: Archived, file: KnownFile, erased: ErasedLines | undefined): Promise<TimedLines> {
-  const lines =
-    archived.recent.get(file) ??
-    (await timedLinesIn(archived.bytesOf(file), { ...rangeOf(file), erased }).catch(unlessDamage)) ??
-    new TimedLines();
+async function editedOverlap(
+  archived: Archived,
+  input: LogInput,
+  files: Set<KnownFile>,
+  range: LineRange,
+  lines: TimedLines,
+): Promise<Overlap | undefined> {
+  const fresh = { lines, range, open: () => contentOf(input) };
+  for (const file of files) {
+    if (!isComparedByLines(file) || areTwoHosts(file, input)) continue;
+    const open = (): AsyncIterable<Buffer> => archived.bytesOf(file);
+    const sign = await signOfEditing(fresh, { lines: await timedLinesOf(archived, file), range: rangeOf(file), open });
+    const isOwn = whoseFile(file, input) === "own";
+    // Two servers that run the same jobs write much the same. And a file can be edited because it could not be read.
+    if (sign && (isOwn || sign !== "similar text") && (await givesRecords(file, open())))
+      return { type: isOwn ? "edited" : "other server", file };
+  }
+  return undefined;
+}
+
+/** Event exports are compared in the tables. */
+function isComparedByLines({ reading }: KnownFile): boolean {
+  return formatOf(reading as ParseOptions) !== windows.name;
+}
+
+async function timedLinesOf(archived: Archived, file: KnownFile): Promise<TimedLines> {
+  const read = async (): Promise<TimedLines> =>
+    timedLinesIn(archived.bytesOf(file), { ...rangeOf(file), erased: await erasedLinesOf(archived, file) });
+  const lines = archived.recent.get(file) ?? (await read().catch(unlessDamage)) ?? new TimedLines();
   archived.recent.keep(file, lines);
   return lines;
 }

@@ -50,8 +50,13 @@ export function unknownFormat(lines: string[], own: CustomFormat[]): string {
 
 export function overlapRefusal({ type, file }: Overlap, input: LogInput): string {
   const [archived, added] = likelyServers(file, input);
-  const byHand = input.isLanded ? '. Use "runledger import" for that, and then take the file out of landing/' : "";
-  return type === "other server"
-    ? `it has the same records as ${file.name} of the server ${archived}, but its folder is ${added}. Import it with --server ${archived} if it was moved or copied, or with --server ${added} if that server wrote the same${byHand}`
-    : `it overlaps ${file.name}, which is archived, and importing it would count some records twice. Import a copy without the lines that they share. If two servers wrote them, import each file with its --server${byHand}`;
+  const byHand = input.isLanded ? '. Do that with "runledger import", and then remove the file from landing/' : "";
+  const nameTheOther = file.server ? "" : `, and the other file with --server ${archived}`;
+  if (type === "other server")
+    return `it has the same records as ${file.name}, which is archived. That file seems to be from the server ${archived}, but this one's path says ${added}. If this is a moved or copied file, import it with --server ${archived}. If a second server wrote the same records, import it with --server ${added}${nameTheOther}${byHand}`;
+  const finding =
+    type === "edited"
+      ? `it seems to be an edited copy of ${file.name}, which is archived: the times are the same, and the text nearly so`
+      : `it overlaps ${file.name}, which is archived`;
+  return `${finding}. It was not imported, because the records in both would count twice. If it also has new records, import a file with only those. If the two files are from different servers, import both again, each with --server and its server's name${byHand}`;
 }

@@ -1,4 +1,5 @@
 // A few line hashes of each archived file. A new file that has one of those lines is compared with that file.
+import { quickHash } from "../parse/quick-hash.ts";
 import type { ErasedLine } from "./erased-lines.ts";
 import type { HashedLine } from "./line-hashes.ts";
 
@@ -6,6 +7,8 @@ import type { HashedLine } from "./line-hashes.ts";
 const AT_EACH_END = 2;
 /** Between the ends, at least this many lines are kept at even steps, and at most twice as many. */
 const IN_BETWEEN = 32;
+/** The times of this many lines at each end lead to a file from a copy in which every line was edited. */
+const TIMES_AT_EACH_END = 8;
 const MAX_HOURS = 20_000;
 const HASH_BYTES = 8;
 
@@ -28,6 +31,8 @@ export class Sampler {
   private spread: number[] = [];
   private readonly first: number[] = [];
   private readonly last: number[] = [];
+  private readonly firstTimes = new Int32Array(TIMES_AT_EACH_END);
+  private readonly lastTimes = new Int32Array(TIMES_AT_EACH_END);
 
   add({ hash, time, hour, next }: HashedLine): void {
     if (time === 0 || Number.isNaN(hash)) return;
@@ -35,13 +40,22 @@ export class Sampler {
     if (next !== undefined) this.wholeLines++;
     if (this.count < AT_EACH_END) this.first.push(hash);
     this.last[this.count % AT_EACH_END] = hash;
+    if (this.count < TIMES_AT_EACH_END) this.firstTimes[this.count] = time;
+    this.lastTimes[this.count % TIMES_AT_EACH_END] = time;
     if (this.count++ % this.step !== 0 || this.spread.push(hash) < 2 * IN_BETWEEN) return;
     this.spread = this.spread.filter((_, index) => index % 2 === 0);
     this.step *= 2;
   }
 
+  /** A hash of its first times, and one of its last. They are kept and looked up as those of lines are. */
+  get ends(): number[] {
+    const hashOf = (times: Int32Array): number => quickHash(new DataView(times.toSorted().buffer), 0, times.byteLength);
+    return this.count > 0 ? [hashOf(this.firstTimes), hashOf(this.lastTimes)] : [];
+  }
+
   get samples(): Samples {
-    return { lines: asText(new Set([...this.first, ...this.spread, ...this.last])), hours: asText(this.hours) };
+    const lines = new Set([...this.first, ...this.spread, ...this.last, ...this.ends]);
+    return { lines: asText(lines), hours: asText(this.hours) };
   }
 }
 

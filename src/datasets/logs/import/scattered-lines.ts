@@ -3,20 +3,29 @@ import type { KnownFile } from "./known-files.ts";
 import type { HashedLine } from "./line-hashes.ts";
 import { SECONDS_BEYOND_CHANCE } from "./shared-lines.ts";
 
-/** Of one file, and of all that are kept. Each line takes 20 bytes or so. */
+/** Of one file, and of all that are kept. */
 const MAX_LINES = 8_000_000;
+const BYTES_PER_LINE = 24;
 
 /** Those lines of a file that have a time, as hashes. */
 export class TimedLines {
   length = 0;
   hasFields = false;
+  /** All of a small file, so that it can be looked at again without the archive. */
+  content: Buffer | undefined;
   private hashes = new Float64Array(16);
   private times = new Int32Array(16);
   private sortedHashes: Float64Array | undefined;
+  private sortedTimes: Int32Array | undefined;
 
-  add({ hash, time, hasFields }: HashedLine): void {
+  /** The memory that it takes, counted in lines. */
+  get weight(): number {
+    return this.length + Math.ceil((this.content?.length ?? 0) / BYTES_PER_LINE);
+  }
+
+  add({ hash, time, fields }: HashedLine): void {
     if (time === 0 || Number.isNaN(hash) || this.length === MAX_LINES) return;
-    this.hasFields = hasFields;
+    this.hasFields = fields !== undefined;
     if (this.length === this.hashes.length) {
       const { hashes, times } = this;
       [this.hashes, this.times] = [new Float64Array(2 * this.length), new Int32Array(2 * this.length)];
@@ -34,8 +43,8 @@ export class TimedLines {
     let [lines, first, last] = [0, 0, -1];
     for (let index = 0; index < this.length; index++) {
       const hash = this.hashes[index] as number;
-      const place = other.placeOf(hash);
-      if (place < 0) continue;
+      const place = placeIn(other.sorted, hash);
+      if (other.sorted[place] !== hash) continue;
       if (other.sorted[place + 1] === hash || used.has(hash)) used.set(hash, (used.get(hash) ?? 0) + 1);
       if (other.sorted[place + (used.get(hash) ?? 1) - 1] !== hash) continue;
       if (lines++ === 0) first = index;
@@ -43,6 +52,20 @@ export class TimedLines {
       if (times.size < SECONDS_BEYOND_CHANCE) times.add(this.times[index]);
     }
     return { lines, span: last - first + 1, seconds: times.size };
+  }
+
+  /** Its seconds in the order of the file, each with how many lines in a row have it. */
+  *seconds(): Generator<[time: number, lines: number]> {
+    for (let from = 0, to = 1; from < this.length; to++) {
+      if (to < this.length && this.times[to] === this.times[from]) continue;
+      yield [this.times[from] as number, to - from];
+      from = to;
+    }
+  }
+
+  linesAt(time: number): number {
+    this.sortedTimes ??= this.times.slice(0, this.length).sort();
+    return placeIn(this.sortedTimes, time + 1) - placeIn(this.sortedTimes, time);
   }
 
   /** Whether its first or last second is the other's last or first, as when a log is rotated. */
@@ -54,18 +77,17 @@ export class TimedLines {
     this.sortedHashes ??= this.hashes.slice(0, this.length).sort();
     return this.sortedHashes;
   }
+}
 
-  /** Where a hash first stands among the sorted ones, or -1. */
-  private placeOf(hash: number): number {
-    const { sorted } = this;
-    let [low, high] = [0, sorted.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((sorted[middle] as number) < hash) low = middle + 1;
-      else high = middle;
-    }
-    return sorted[low] === hash ? low : -1;
+/** How many of the sorted values are below this one. */
+function placeIn(sorted: Float64Array | Int32Array, value: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] as number) < value) low = middle + 1;
+    else high = middle;
   }
+  return low;
 }
 
 interface Share {
@@ -103,14 +125,14 @@ export class RecentLines {
 
   keep(file: KnownFile, lines: TimedLines): void {
     this.forget(file);
-    if (this.count + lines.length > MAX_LINES)
+    if (this.count + lines.weight > MAX_LINES)
       for (const oldest of this.byFile.keys()) if (2 * this.count > MAX_LINES) this.forget(oldest);
     this.byFile.set(file, lines);
-    this.count += lines.length;
+    this.count += lines.weight;
   }
 
   private forget(file: KnownFile): void {
-    this.count -= this.byFile.get(file)?.length ?? 0;
+    this.count -= this.byFile.get(file)?.weight ?? 0;
     this.byFile.delete(file);
   }
 }

@@ -12,7 +12,9 @@ const KIND =
 /** A name such as web1, dc01 or sql-02.corp. Numbered programs and periods are no servers. */
 const NUMBERED_HOST =
   /^(?!(php|apache|httpd|nginx|iis|(w3|ftp|smtp)svc|tomcat|logs?|old|archive|backup|export|part|day|week|month|[qvw])[-_]?\d)[a-z][a-z-]*\d{1,3}[a-z]?(\.[a-z.]+)?$/i;
-const DATED = /^(\d{1,8}$|[a-z]+=)|(19|20)\d\d[-_.]?[01]\d/;
+/** Elsewhere in a path it must plainly be a machine's name. App2.csv, try2/ and the rotated server-2.log name none. */
+const PLAIN_HOST =
+  /(?<![a-z\d])[a-z]*(?:web|www|srv|svr|server|host|node|dc|sql|db|vm|exch)(?:(?:-\d)?\d{1,3}[a-z]?|-[a-z])(?![a-z\d]|-\d)/gi;
 const LOGS = /^logs?$/i;
 
 export function serverOf({ name, root, isLanded }: InputFile): string | undefined {
@@ -35,15 +37,15 @@ export function siteOf(name: string): string | undefined {
   return /[\\/]((?:W3|FTP|SMTP)SVC\d+)[\\/]/i.exec(`/${name}`)?.[1];
 }
 
-/** A file's folders without those that name a kind of log or a date. Where these differ, the servers may. */
-export function serverFoldersOf(name: string): string {
-  const folders = name.split(/[\\/]/).slice(0, -1);
-  return folders.filter((folder) => folder && !KIND.test(folder) && !DATED.test(folder)).join("/");
+/** The machine that a file's name or its nearest folders suggest, as web1-System.csv and exports/web1/events/a.csv do. */
+export function hostInPath(name: string): string | undefined {
+  const nearest = name.split(/[\\/]/).filter((part) => !KIND.test(part));
+  return nearest.slice(-2).join("/").match(PLAIN_HOST)?.at(-1)?.toLowerCase();
 }
 
 /**
- * The servers that an archived file and a new one may be from. Where one has none, two paths that differ in a single
- * folder still suggest two servers, as Logs/alpha/error.log and Logs/beta/error.log do.
+ * The servers that an archived file and a new one may be from. Where one has none, two paths can still suggest
+ * two servers, as Logs/alpha/error.log and Logs/beta/error.log do, or web1.log and web2.log.
  */
 export function likelyServers(file: LogFile, input: LogInput): [archived?: string, added?: string] {
   const [old, fresh] = [file.name.split(/[\\/]/), input.name.split(/[\\/]/)];
@@ -51,9 +53,18 @@ export function likelyServers(file: LogFile, input: LogInput): [archived?: strin
   const differInOneFolder = old.length === fresh.length && at >= 0 && at < old.length - 1 && more.length === 0;
   const canBeServer = (folder: string = ""): boolean =>
     LOGS.test(old[at - 1] ?? "") ? !KIND.test(folder) && !/^\d/.test(folder) : NUMBERED_HOST.test(folder);
-  return differInOneFolder && canBeServer(old[at]) && canBeServer(fresh[at])
-    ? [file.server ?? old[at], input.server ?? fresh[at]]
+  const [archived, added] =
+    differInOneFolder && canBeServer(old[at]) && canBeServer(fresh[at])
+      ? [old[at], fresh[at]]
+      : [hostInPath(file.name), hostInPath(input.name)];
+  return archived && added && archived !== added
+    ? [file.server ?? archived, input.server ?? added]
     : [file.server, input.server];
+}
+
+/** Whether both paths name a machine, and not the same one. Logs/old/ and Logs/backup/ name none. */
+export function areTwoHosts(file: LogFile, input: LogInput): boolean {
+  return whoseFile(file, input) !== "own" && likelyServers(file, input).every((name = "") => NUMBERED_HOST.test(name));
 }
 
 /** A folder's name only suggests a server, since files are also moved to folders such as Logs/old/php/. */

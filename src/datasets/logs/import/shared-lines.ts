@@ -30,9 +30,9 @@ export class LineList {
 
   static async read(open: () => AsyncIterable<Buffer>, range: LineRange): Promise<LineList> {
     const list = new LineList(open);
-    await hashLines(open(), range, ({ hash, time, start, end, next, hasFields, isErased }) => {
+    await hashLines(open(), range, ({ hash, time, start, end, next, fields, isErased }) => {
       if (start < range.from) return;
-      if (hasFields) list.fieldsFrom = Math.min(list.fieldsFrom, list.length);
+      if (fields) list.fieldsFrom = Math.min(list.fieldsFrom, list.length);
       if (isErased) list.erased.add(list.length);
       list.hashes.push(hash);
       list.times.push(time);

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { TIMELESS } from "../../../tables/paths.ts";
 import type { LogFile } from "../archived-files.ts";
 import { createReader } from "../formats.ts";
-import { serverFoldersOf, siteOf } from "../import/server.ts";
+import { hostInPath, siteOf } from "../import/server.ts";
 import { type LineReceiver, LineSplitter, type LineStart } from "../parse/lines.ts";
 import type { LogReader, LogRecord, ParseOptions, Sink } from "../parse/reader.ts";
 import { type Splitter, withEventBreaks } from "../windows/event-breaks.ts";
@@ -96,7 +96,7 @@ export class FileDecoder implements Sink {
   /** Says which archived part the next bytes are from. */
   beginPart(raw_path: string): void {
     const { file: file_id, server, name } = this.file;
-    const origin = { file_id, raw_path, server, site: siteOf(name), folder: serverFoldersOf(name) };
+    const origin = { file_id, raw_path, server, site: siteOf(name), host_in_path: hostInPath(name) };
     this.origins.push([this.splitter.next.line + Number(this.splitter.isInLine), origin]);
   }
 

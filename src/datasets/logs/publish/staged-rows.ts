@@ -1,14 +1,14 @@
 import { literal } from "../../../sql/duckdb.ts";
 import { MAX_BYTES, type Table } from "../../../sql/table.ts";
 import { PARQUET_TYPES } from "../../../sql/types.ts";
-import { idCell, nameCell } from "../../../tables/cells.ts";
+import { idCell } from "../../../tables/cells.ts";
 import { Lines } from "../../../tables/lines.ts";
 import type { ParquetFile, ParquetScratch } from "../../../tables/parquet-scratch.ts";
 import { MASKING_FUNCTIONS } from "../parse/masking.ts";
 import { NO_VALUE, QUOTE, type Row, type RowLayout } from "../parse/row.ts";
 
 /** The columns that say where and when a record was written. No format has to fill them. */
-export const COMMON_COLUMNS = ["source", "server", "occurred_at", "log_line", "file_id", "raw_path", "folder"];
+export const COMMON_COLUMNS = ["source", "server", "occurred_at", "log_line", "file_id", "raw_path", "host_in_path"];
 
 const PLACE_COLUMNS = {
   origin: "bigint",
@@ -29,7 +29,7 @@ export interface Origin {
   raw_path: string;
   server: string | undefined;
   site: string | undefined;
-  folder: string;
+  host_in_path: string | undefined;
 }
 
 /** The rows of one layout, and the values that they share. */
@@ -139,7 +139,7 @@ export class StagedRows {
       source: literal(source),
       server: "computer" in this.table.columns ? `coalesce(${server}, ${fitted("computer")})` : server,
       site: `coalesce(${fitted("site")}, ${this.byOrigin((origin) => idCell(origin.site))})`,
-      folder: this.byOrigin((origin) => nameCell(origin.folder)),
+      host_in_path: this.byOrigin((origin) => idCell(origin.host_in_path)),
       occurred_at: `make_timestamptz((milliseconds + ${this.monthStart}) * 1000)`,
       log_line: "line",
       file_id: this.byOrigin((origin) => origin.file_id),

@@ -30,7 +30,8 @@ const NAMES = {
   computer: "machine name, computer name, computer, host name",
   log: "log name, channel, event log, log file, log",
   recordId: "event record id, record id, record number, index",
-  message: "message, rendered description, description, details, payload, strings",
+  message: "message, rendered description, description",
+  values: "details, payload, strings",
 };
 
 export type EventPart = keyof typeof NAMES;

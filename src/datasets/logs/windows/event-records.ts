@@ -12,6 +12,9 @@ import type { RepeatedHour } from "./repeated-hour.ts";
 const NOTHING =
   /^(|None|N\/A|Keine|Aucun|Ingen|Saknas|Ninguno|Nenhum|Nessuna|Geen|Brak|Отсутствует|なし|없음|无|無|System\.(\w+\[\]|Collections\..*))$/;
 
+/** What Windows writes in a message's place where the event's provider is not installed. */
+const NO_DESCRIPTION = /^The description for Event ID/;
+
 /** What a CSV export's header says of its events. */
 interface Export {
   isUtc?: boolean;
@@ -48,6 +51,7 @@ export class EventRecords {
     const [time, later = time] = this.instants(regional, written, line, isUtc);
     if (Number.isNaN(time)) return "it has no date and time that can be read";
     const instance = number("instanceId");
+    const message = event.message?.trim();
     const fields = {
       level: levelOf({
         level: text("level"),
@@ -66,7 +70,8 @@ export class EventRecords {
       export_number: exportNumber,
       has_seconds: regional?.lacksSeconds ? 0 : 1,
       other_time: later === time ? undefined : iso(later),
-      message: event.message?.trim() || undefined,
+      has_text: message && !NO_DESCRIPTION.test(message) ? 1 : 0,
+      message: message || event.values?.trim() || undefined,
     };
     this.sink.record(line, lines, time, { kind: "windows", fields }, later);
     return undefined;

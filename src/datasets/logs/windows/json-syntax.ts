@@ -54,7 +54,7 @@ export class JsonSyntax implements EventSyntax {
     // Where the event's provider is not installed, there are only the values that its message would have held.
     const inserts = object.Properties ?? object.ReplacementStrings;
     if (!event.message && Array.isArray(inserts))
-      event.message = inserts.flatMap((each) => textOf(each) ?? []).join("\n");
+      event.values = inserts.flatMap((each) => textOf(each) ?? []).join("\n");
     return { event, isUtc: columns.isUtc };
   }
 }

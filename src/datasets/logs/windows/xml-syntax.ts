@@ -78,6 +78,6 @@ export class XmlSyntax implements EventSyntax {
     parser.write(this.text).close();
 
     // Without RenderingInfo there is no message, only the values that Windows would have put into one.
-    return fault ?? { event: { level: event.levelNumber, message: data.join("\n"), ...event }, isUtc: true };
+    return fault ?? { event: { level: event.levelNumber, values: data.join("\n"), ...event }, isUtc: true };
   }
 }

@@ -1,0 +1,134 @@
+// Finds a copy in which every line was edited: saved with other quotes, blanks or encoding, or with a column changed.
+// Such a copy keeps its times. So can another server's log, so the text of some of those seconds is compared too.
+import { isIP } from "node:net";
+import { hashLines, type LineRange } from "./line-hashes.ts";
+import type { TimedLines } from "./scattered-lines.ts";
+import { SECONDS_BEYOND_CHANCE } from "./shared-lines.ts";
+
+const SECONDS_COMPARED = 24;
+/** In each of those seconds, this many lines of the shorter file are looked for among that many of the longer. */
+const [LINES_SOUGHT, LINES_SEARCHED] = [4, 2000];
+const BYTES_COMPARED = 4096;
+const MOST = 0.9;
+const SERVER_FIELD = /^(s-computername|s-sitename|s-ip|server-hostname|server-ip)$/i;
+
+export interface ComparedFile {
+  lines: TimedLines;
+  range: LineRange;
+  open(): AsyncIterable<Buffer>;
+}
+
+/** A line without its time. Only ASCII letters and digits are kept, which no encoding or quoting changes. */
+interface Wording {
+  letters: string;
+  values: Set<string>;
+}
+
+interface Excerpt {
+  /** The lines of each of the compared seconds. */
+  seconds: Wording[][];
+  /** For each W3C field that names the server or site, its values in those lines. */
+  servers: Map<string, Set<string>>;
+}
+
+/** What shows that one file is an edited copy of the other, or of a part of it. The surest sign comes first. */
+export async function signOfEditing(
+  fresh: ComparedFile,
+  old: ComparedFile,
+): Promise<"same text" | "same rhythm" | "similar text" | undefined> {
+  const [short, long] = fresh.lines.length < old.lines.length ? [fresh, old] : [old, fresh];
+  const shared = sharedSeconds(short.lines, long.lines);
+  if (!shared) return undefined;
+  const count = Math.min(shared.times.length, SECONDS_COMPARED);
+  const times = Array.from({ length: count }, (_, at) => shared.times[Math.floor((at * shared.times.length) / count)]);
+  const [sought, searched] = [
+    await excerptOf(short, times, LINES_SOUGHT),
+    await excerptOf(long, times, LINES_SEARCHED),
+  ];
+  if (nameOtherServers(sought, searched)) return undefined;
+
+  // In a copy, a line is more like one of its own second than like any of another second. Between two logs it is not.
+  const lines = sought.seconds.flatMap((wordings, at) => {
+    const [own = [], other = []] = [searched.seconds[at], searched.seconds[(at + 1) % count]];
+    return wordings.map((line) => {
+      const changed = valuesChanged(line, own);
+      const isSame = own.some(({ letters }) => letters === line.letters);
+      return { isSame, changed, closer: valuesChanged(line, other) - changed };
+    });
+  });
+  const share = (test: (line: (typeof lines)[number]) => boolean): number => lines.filter(test).length / lines.length;
+  if (share(({ isSame }) => isSame) >= MOST) return "same text";
+  if (share(({ changed, closer }) => changed <= Math.max(1, closer)) <= 1 / 2) return undefined;
+  if (shared.isIrregular && sharedSeconds(long.lines, short.lines)?.isIrregular) return "same rhythm";
+  const isCloser = share(({ closer }) => closer > 0) >= 1 / 4 && share(({ closer }) => closer >= 0) >= MOST;
+  return isCloser ? "similar text" : undefined;
+}
+
+/**
+ * The seconds of `one` that `other` has as many lines of, unless that could be chance: where they are few, or where
+ * they are not most of its seconds from the first such to the last.
+ */
+function sharedSeconds(one: TimedLines, other: TimedLines): { times: number[]; isIrregular: boolean } | undefined {
+  const times: number[] = [];
+  /** Scheduled jobs and health probes have only a few different pauses and numbers of lines. */
+  const beats = new Set<string>();
+  let [all, first, last] = [0, 0, 0];
+  for (const [time, lines] of one.seconds()) {
+    all++;
+    if (other.linesAt(time) < lines) continue;
+    if (times.length === 0) first = all;
+    else if (beats.size < SECONDS_BEYOND_CHANCE) beats.add(`${time - (times.at(-1) ?? 0)} ${lines}`);
+    last = all;
+    times.push(time);
+  }
+  const isWhole =
+    times.length === all && (all > 1 || (all === 1 && (one.length === other.length || !one.meets(other))));
+  const isMost = times.length >= Math.max(SECONDS_BEYOND_CHANCE, MOST * (last - first + 1));
+  return isWhole || isMost ? { times, isIrregular: beats.size >= SECONDS_BEYOND_CHANCE } : undefined;
+}
+
+async function excerptOf({ open, range }: ComparedFile, times: unknown[], most: number): Promise<Excerpt> {
+  const byTime = new Map(times.map((time) => [time, [] as Wording[]]));
+  const servers: Excerpt["servers"] = new Map();
+  await hashLines(open(), range, ({ time, stampFrom, stampTo, fields, bytes }) => {
+    const lines = byTime.get(time);
+    if (!lines || lines.length === most) return;
+    const text = bytes().toString("latin1", 0, BYTES_COMPARED);
+    const values = `${text.slice(0, stampFrom)} ${text.slice(stampTo)}`
+      .replace(/[^a-z\d \t,;|]+/gi, "")
+      .split(/[ \t,;|]+/)
+      .filter(Boolean);
+    lines.push({ letters: values.join(""), values: new Set(values) });
+    for (const [name, value] of serversIn(text, fields)) servers.set(name, (servers.get(name) ?? new Set()).add(value));
+  });
+  return { seconds: times.map((time) => byTime.get(time) ?? []), servers };
+}
+
+/** An address that was blanked out, as in 10.0.0.0 or x.x.x.x, names no server. */
+function serversIn(line: string, fields: string = ""): [name: string, value: string][] {
+  const split = (text: string): string[] => text.trim().split(fields.includes(",") ? "," : /[ \t]+/);
+  const values = split(line);
+  return split(fields).flatMap((name, at) => {
+    const value = SERVER_FIELD.test(name) ? (values[at] ?? "").replaceAll('"', "").toLowerCase() : "";
+    const isName = /-ip$/i.test(name) ? isIP(value) && !value.endsWith(".0") : /^[\w.~-]*\w$/.test(value);
+    return isName ? [[name.toLowerCase(), value]] : [];
+  });
+}
+
+function nameOtherServers(one: Excerpt, other: Excerpt): boolean {
+  return [...one.servers].some(([name, values]) => {
+    const others = other.servers.get(name);
+    return others && ![...values].some((value) => others.has(value));
+  });
+}
+
+/** How many values of a line were replaced in the most similar of the others. Dropping or adding some counts as none. */
+function valuesChanged({ values }: Wording, others: Wording[]): number {
+  let least = values.size;
+  for (const other of others) {
+    let kept = 0;
+    for (const value of values) if (other.values.has(value)) kept++;
+    least = Math.min(least, Math.min(values.size, other.values.size) - kept);
+  }
+  return least;
+}
