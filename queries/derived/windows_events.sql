@@ -45,17 +45,20 @@ described as (
     join contested using (bucket)
 ),
 
--- Each owner's different events. A kind is what a filter can choose by.
+-- Each owner's different events.
 events as (
-    select owner, moment, likeness, any_value(hash(writer, event_id, level)) as kind, min(record_id) as number
+    select owner, moment, likeness, event_id, min(writer) as writer, min(level) as level, min(record_id) as number
     from (
         select owner, moment, likeness, writer, event_id, level, record_id from described
         union all
         select owner, clock_second, hash(file_id, log_line), writer, event_id, level, record_id from timed anti join contested using (bucket)
     )
     where exists (from described where server is null)
-    group by owner, moment, likeness
+    group by owner, moment, likeness, event_id
 ),
+
+-- A kind is what a filter can choose by.
+kinds as (select distinct owner, event_id, writer, level from events),
 
 owners as (
     select *
@@ -96,14 +99,17 @@ sides as (
         count(twin.owner) as shared,
         count(*) filter (twin.number = events.number) as same_numbers,
         -- No filter explains an event that the other lacks, though it has that kind.
-        count(*) filter (twin.owner is null and kinds.owner is not null) as missing
+        count(*) filter (twin.owner is null and exists (
+            from kinds
+            where kinds.owner = others.owner and kinds.event_id = events.event_id
+                and (kinds.writer = events.writer) is not false and (kinds.level = events.level) is not false
+        )) as missing
     from (from pairs union select other, owner from pairs) as pair
     join owners as own on own.owner = pair.owner
     join owners as others on others.owner = pair.other
     join events on events.owner = own.owner and moment between others.first_at and others.last_at
     left join events as twin on twin.owner = others.owner and twin.likeness = events.likeness
-    left join (select distinct owner, kind from events) as kinds on kinds.owner = others.owner and kinds.kind = events.kind
-    group by all
+    group by own.owner, others.owner
 ),
 
 -- Two servers share an event now and then. Two exports of one log share all events of the kinds that both have, or one
@@ -114,7 +120,9 @@ verdicts as (
         case
             when 2 * one.same_numbers > one.shared then 'same'
             when own.host <> others.host then 'different'
-            when 20 * least(greatest(one.missing, two.missing), least(one.in_both_times, two.in_both_times) - one.shared) > one.shared then 'different'
+            -- A few events can be worded differently. Without providers, different kinds can look like one.
+            when least(greatest(one.missing, two.missing), least(one.in_both_times, two.in_both_times) - one.shared)
+                > one.shared / if(least(own.writers, others.writers) = 0, 2, 20) then 'different'
             when one.shared >= least(3, greatest(one.in_both_times, two.in_both_times), own.all_events, others.all_events) then 'same'
             when one.missing + two.missing = 0
                 and (least(own.writers, others.writers) < least(2, greatest(own.writers, others.writers)) or own.has_information <> others.has_information) then 'same'

@@ -1,21 +1,27 @@
 // Finds a copy in which every line was edited: saved with other quotes, blanks or encoding, or with a column changed.
 // Such a copy keeps its times. So can another server's log, so the text of some of those seconds is compared too.
 import { isIP } from "node:net";
+import iconv from "iconv-lite";
 import { hashLines, type LineRange } from "./line-hashes.ts";
 import type { TimedLines } from "./scattered-lines.ts";
 import { SECONDS_BEYOND_CHANCE } from "./shared-lines.ts";
+import { between } from "./survey.ts";
 
 const SECONDS_COMPARED = 24;
 /** In each of those seconds, this many lines of the shorter file are looked for among that many of the longer. */
 const [LINES_SOUGHT, LINES_SEARCHED] = [4, 2000];
 const BYTES_COMPARED = 4096;
 const MOST = 0.9;
+const VALUES_PER_CHANGE = 6;
 const SERVER_FIELD = /^(s-computername|s-sitename|s-ip|server-hostname|server-ip)$/i;
 
 export interface ComparedFile {
   lines: TimedLines;
   range: LineRange;
+  encoding: string | undefined;
   open(): AsyncIterable<Buffer>;
+  /** The last that was read. A new file is often compared with several in the same seconds. */
+  excerpt?: Excerpt;
 }
 
 /** A line without its time. Only ASCII letters and digits are kept, which no encoding or quoting changes. */
@@ -25,9 +31,10 @@ interface Wording {
 }
 
 interface Excerpt {
+  key: string;
   /** The lines of each of the compared seconds. */
   seconds: Wording[][];
-  /** For each W3C field that names the server or site, its values in those lines. */
+  /** For each W3C field that names the server or site, its values in the first of those seconds. */
   servers: Map<string, Set<string>>;
 }
 
@@ -53,11 +60,14 @@ export async function signOfEditing(
     return wordings.map((line) => {
       const changed = valuesChanged(line, own);
       const isSame = own.some(({ letters }) => letters === line.letters);
-      return { isSame, changed, closer: valuesChanged(line, other) - changed };
+      return { isSame, changed, closer: valuesChanged(line, other) - changed, size: line.values.size };
     });
   });
   const share = (test: (line: (typeof lines)[number]) => boolean): number => lines.filter(test).length / lines.length;
   if (share(({ isSame }) => isSame) >= MOST) return "same text";
+  // A few seconds show no rhythm and little variety, so two short files with all the same times are left in doubt.
+  const isShort = count < SECONDS_BEYOND_CHANCE && short.lines.length === long.lines.length;
+  if (isShort && share(({ changed, size }) => changed <= size / VALUES_PER_CHANGE) >= MOST) return "similar text";
   if (share(({ changed, closer }) => changed <= Math.max(1, closer)) <= 1 / 2) return undefined;
   if (shared.isIrregular && sharedSeconds(long.lines, short.lines)?.isIrregular) return "same rhythm";
   const isCloser = share(({ closer }) => closer > 0) >= 1 / 4 && share(({ closer }) => closer >= 0) >= MOST;
@@ -87,21 +97,37 @@ function sharedSeconds(one: TimedLines, other: TimedLines): { times: number[]; i
   return isWhole || isMost ? { times, isIrregular: beats.size >= SECONDS_BEYOND_CHANCE } : undefined;
 }
 
-async function excerptOf({ open, range }: ComparedFile, times: unknown[], most: number): Promise<Excerpt> {
+async function excerptOf(file: ComparedFile, times: unknown[], most: number): Promise<Excerpt> {
+  const key = `${most} of ${times}`;
+  if (file.excerpt?.key === key) return file.excerpt;
   const byTime = new Map(times.map((time) => [time, [] as Wording[]]));
   const servers: Excerpt["servers"] = new Map();
-  await hashLines(open(), range, ({ time, stampFrom, stampTo, fields, bytes }) => {
-    const lines = byTime.get(time);
-    if (!lines || lines.length === most) return;
-    const text = bytes().toString("latin1", 0, BYTES_COMPARED);
-    const values = `${text.slice(0, stampFrom)} ${text.slice(stampTo)}`
-      .replace(/[^a-z\d \t,;|]+/gi, "")
-      .split(/[ \t,;|]+/)
-      .filter(Boolean);
-    lines.push({ letters: values.join(""), values: new Set(values) });
-    for (const [name, value] of serversIn(text, fields)) servers.set(name, (servers.get(name) ?? new Set()).add(value));
-  });
-  return { seconds: times.map((time) => byTime.get(time) ?? []), servers };
+  await hashLines(
+    asUtf8(file),
+    { ...file.range, from: 0, to: Number.POSITIVE_INFINITY },
+    ({ time, stampFrom, stampTo, fields, bytes }) => {
+      const lines = byTime.get(time);
+      if (!lines || lines.length === most) return;
+      const text = bytes().toString("latin1", 0, BYTES_COMPARED);
+      const values = `${text.slice(0, stampFrom)} ${text.slice(stampTo)}`
+        .replace(/[^a-z\d \t,;|]+/gi, "")
+        .toLowerCase()
+        .split(/[ \t,;|]+/)
+        .filter(Boolean);
+      lines.push({ letters: values.join(""), values: new Set(values) });
+      if (time !== times[0]) return;
+      for (const [name, value] of serversIn(text, fields))
+        servers.set(name, (servers.get(name) ?? new Set()).add(value));
+    },
+  );
+  file.excerpt = { key, seconds: times.map((time) => byTime.get(time) ?? []), servers };
+  return file.excerpt;
+}
+
+/** In UTF-16 and Shift JIS, a part of another character can look like a letter. */
+async function* asUtf8({ open, range, encoding = "utf-8" }: ComparedFile): AsyncGenerator<Buffer> {
+  const decoder = /^utf-?8$/i.test(encoding) ? undefined : iconv.getDecoder(encoding);
+  for await (const chunk of between(open(), 0, range.to)) yield decoder ? Buffer.from(decoder.write(chunk)) : chunk;
 }
 
 /** An address that was blanked out, as in 10.0.0.0 or x.x.x.x, names no server. */

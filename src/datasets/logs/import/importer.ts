@@ -7,7 +7,6 @@ import { sha256 } from "../../../base/hash.ts";
 import type { ImportedFile } from "../../../intake/imported.ts";
 import { basisOf, readLogFile } from "../archived-files.ts";
 import type { ParseOptions } from "../parse/reader.ts";
-import { windows } from "../windows/format.ts";
 import { addBytes } from "./add-bytes.ts";
 import { chooseReading, type LogOptions } from "./choose-reading.ts";
 import { type KnownFile, KnownFiles } from "./known-files.ts";
@@ -111,12 +110,10 @@ export class LogImporter implements Archived {
 
   /** What stands in a new file's way, if anything does. @param wholeLines counts those of its lines that have a time. */
   private async judge(
-    found: Overlap | undefined,
-    facts: NewFileFacts,
+    overlap: Overlap | undefined,
+    { input, surveyed, before }: NewFileFacts,
     wholeLines: number,
   ): Promise<Overlap | undefined> {
-    const { input, surveyed, before } = facts;
-    const overlap = found && isLeftToTheTables(found, facts) ? undefined : found;
     if (overlap || before) return overlap;
     // A header alone is the same on many servers.
     const twin = surveyed.beginsWith.findLast(
@@ -182,12 +179,6 @@ export class LogImporter implements Archived {
       await this.pending.enter({ ...same, ...facts, from: before.to }, []);
     return { file: facts.file, outcome: isCorrected ? "corrected" : "unchanged", newBytes, problem };
   }
-}
-
-/** Event exports are expected to overlap, and windows_events counts each event once. It cannot within one file. */
-function isLeftToTheTables({ type, file }: Overlap, { before }: NewFileFacts): boolean {
-  const { format, markup } = (file.reading ?? {}) as Partial<ParseOptions>;
-  return format === windows.name && type !== "other server" && (!before || markup !== undefined);
 }
 
 async function hashOfStart(chunks: AsyncIterable<Buffer>, size: number): Promise<string> {

@@ -72,8 +72,9 @@ export async function findOverlap(
     .map((id) => archived.known.get(id))
     .filter((file) => canOverlap(file, facts, hadRecords));
   const suspicion = { files, clues, range, hadRecords };
-  const unbroken = files.length > 0 ? await unbrokenOverlap(archived, facts, suspicion) : undefined;
-  if (unbroken) return { overlap: unbroken, sampler, lines };
+  const matters = (file: KnownFile): boolean => !isLeftToTheTables(file, facts);
+  const unbroken = files.some(matters) ? await unbrokenOverlap(archived, facts, suspicion) : undefined;
+  if (unbroken) return { overlap: matters(unbroken.file) ? unbroken : undefined, sampler, lines };
   const others = hadRecords ? [] : filesOfSameHours(archived, facts, [...sampler.hours]);
   const suspects = [...new Set([...files, ...others])];
   const scattered = await scatteredOverlap(archived, input, { ...suspicion, files: suspects }, lines);
@@ -82,7 +83,7 @@ export async function findOverlap(
     .flatMap((hash) => archived.known.withLine(hash) ?? [])
     .map((id) => archived.known.get(id))
     .filter((file) => canOverlap(file, facts, hadRecords));
-  const edited = await editedOverlap(archived, input, new Set([...withSameEnds, ...suspects]), range, lines);
+  const edited = await editedOverlap(archived, facts, new Set([...withSameEnds, ...suspects]), range, lines);
   return { overlap: edited, sampler, lines };
 }
 
@@ -155,22 +156,31 @@ async function scatteredOverlap(
 
 async function editedOverlap(
   archived: Archived,
-  input: LogInput,
+  { input, reading }: NewFileFacts,
   files: Set<KnownFile>,
   range: LineRange,
   lines: TimedLines,
 ): Promise<Overlap | undefined> {
-  const fresh = { lines, range, open: () => contentOf(input) };
+  const fresh = { lines, range, encoding: reading?.encoding, open: () => contentOf(input) };
   for (const file of files) {
     if (!isComparedByLines(file) || areTwoHosts(file, input)) continue;
     const open = (): AsyncIterable<Buffer> => archived.bytesOf(file);
-    const sign = await signOfEditing(fresh, { lines: await timedLinesOf(archived, file), range: rangeOf(file), open });
+    const encoding = (file.reading as ParseOptions | undefined)?.encoding;
+    const old = { lines: await timedLinesOf(archived, file), range: rangeOf(file), encoding, open };
+    const sign = await signOfEditing(fresh, old);
     const isOwn = whoseFile(file, input) === "own";
-    // Two servers that run the same jobs write much the same. And a file can be edited because it could not be read.
-    if (sign && (isOwn || sign !== "similar text") && (await givesRecords(file, open())))
-      return { type: isOwn ? "edited" : "other server", file };
+    // Two servers that run the same jobs write much the same.
+    if (!sign || (sign === "similar text" && !isOwn)) continue;
+    // A file can have been edited because it could not be read.
+    if (await givesRecords(file, open())) return { type: isOwn ? "edited" : "other server", file };
   }
   return undefined;
+}
+
+/** Event exports are expected to overlap, and windows_events counts each event once. It cannot within one file. */
+function isLeftToTheTables(file: KnownFile, { input, before }: NewFileFacts): boolean {
+  const isMarkedUp = (file.reading as ParseOptions | undefined)?.markup !== undefined;
+  return !isComparedByLines(file) && whoseFile(file, input) === "own" && (!before || isMarkedUp);
 }
 
 /** Event exports are compared in the tables. */
