@@ -1,33 +1,45 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Archive } from "../src/archive/archive.ts";
-import { encodeCommit } from "../src/archive/commit.ts";
+import { encodeCommit, type FileEntry } from "../src/archive/commit.ts";
 import { commitPath } from "../src/archive/paths.ts";
 import { systemClock } from "../src/base/clock.ts";
 import { sha256 } from "../src/base/hash.ts";
+import { digits } from "../src/base/words.ts";
 import { folderLake } from "../src/lake/folder.ts";
 import { CLI, project, scratch } from "../tests/support/processes.ts";
 import { fabricate } from "./fabricate.ts";
-import { median, medianOf, report, s, timed, timedCli, withSimulator } from "./measure.ts";
+import { inTurns, median, medianOf, report, SCALE, s, timed, timedCli, timedFloor, withSimulator } from "./measure.ts";
 
+/** A busy factory's few large files, and the many small ones of a factory that is polled often, with a commit for every two. */
 export async function verifying() {
-  for (const days of [15, 150]) {
+  const inputs = [
+    { days: 120, runsPerDay: 1000 },
+    { days: 17_000, runsPerDay: 6 },
+  ];
+  for (const { days, runsPerDay } of inputs) {
     const lake = scratch();
-    await fabricate(lake, { days, runsPerDay: 1000, activitiesPerRun: 5 });
+    await fabricate(lake, { days: Math.ceil(days * SCALE), runsPerDay, activitiesPerRun: 5 });
     const archive = new Archive(folderLake(lake).archive, systemClock);
-    const commits = await Promise.all(
-      (await archive.sequences("big")).map((sequence) => archive.commitAt("big", sequence)),
-    );
-    const files = commits.flatMap(({ commit }) => commit.files);
+    const files: FileEntry[] = [];
+    for (const sequence of await archive.sequences("big"))
+      files.push(...(await archive.commitAt("big", sequence)).commit.files);
     writeFileSync(join(lake, "sums"), files.map((file) => `${file.sha256}  ${file.path}\n`).join(""));
     const baseline = await medianOf(3, () =>
       timed("sha256sum", ["--check", "--quiet", "../sums"], { cwd: join(lake, "archive") }),
     );
-    const ours = await medianOf(3, () => timedCli(lake, "verify", "--lake", "."));
+    const [ours, floor] = await inTurns(
+      3,
+      () => timedCli(lake, "verify", "--lake", "."),
+      () => timedFloor(join(lake, "archive"), "hash"),
+    );
     const gigabytes = files.reduce((sum, { size }) => sum + size, 0) / 1e9;
     const ratio = baseline.seconds / ours.seconds;
-    const figures = `${s(ours.seconds)} in ${ours.peakMb} MB, ${ratio.toFixed(1)} times as fast as sha256sum -c (${s(baseline.seconds)})`;
-    report(`verify of ${gigabytes.toFixed(2)} GB`, figures, gigabytes >= 1 ? ratio >= 2 : undefined);
+    report(
+      `verify of ${gigabytes.toFixed(2)} GB in ${digits(files.length)} files`,
+      `${s(ours.seconds)} in ${ours.peakMb} MB, ${ratio.toFixed(1)} times as fast as sha256sum -c (${s(baseline.seconds)}); only hashing on all cores ${s(floor.seconds)}`,
+      gigabytes >= 1 ? ratio >= 6 || ours.seconds <= floor.seconds : undefined,
+    );
   }
 }
 

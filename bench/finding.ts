@@ -3,7 +3,7 @@ import { folderLake } from "../src/lake/folder.ts";
 import type { Run } from "../src/simulator/model.ts";
 import { scratch } from "../tests/support/processes.ts";
 import { fabricate } from "./fabricate.ts";
-import { inTurns, medianOf, report, SCALE, s, timed, timedCli } from "./measure.ts";
+import { inTurns, medianOf, report, SCALE, s, timed, timedCli, timedFloor } from "./measure.ts";
 
 /** Every run has an address at the same domain, as a customer list would. */
 function addAddresses(runs: Run[], wanted: string[]) {
@@ -12,9 +12,9 @@ function addAddresses(runs: Run[], wanted: string[]) {
   for (const [index, text] of wanted.entries()) Object.assign(runs[index]?.parameters ?? {}, { cc: text });
 }
 
-/** `find` against grep on the same raw files, with a long text, a short one and one that is not ASCII. */
+/** `find` against grep on the same raw files, with a long text, a short one, one that is not ASCII and one of only digits. */
 export async function finding() {
-  const texts = ["customer.1042@example.com", "Kvitfjell", "Blåbær Økonomi"];
+  const texts = ["customer.1042@example.com", "Kvitfjell", "Blåbær Økonomi", "4791234567"];
   const peaks: number[] = [];
   for (const days of [12, 120].map((full) => Math.ceil(full * SCALE))) {
     const lake = scratch();
@@ -22,6 +22,8 @@ export async function finding() {
     const change = (runs: Run[]) => addAddresses(runs, day++ % 40 === 0 ? [texts.join(" ")] : []);
     await fabricate(lake, { days, runsPerDay: 1000, activitiesPerRun: 5, change });
     const gigabytes = (await folderLake(lake).archive.list("raw")).reduce((sum, { size }) => sum + size, 0) / 1e9;
+    const floor = await medianOf(3, () => timedFloor(join(lake, "archive"), "read"));
+    report(`only reading ${gigabytes.toFixed(2)} GB, in Node on all cores`, s(floor.seconds));
     for (const text of texts) {
       const grep = (LC_ALL = "C") => timed("grep", ["-rFi", text, join(lake, "archive")], { env: { LC_ALL } });
       const inUtf8 = await medianOf(3, () => grep("C.UTF-8"));

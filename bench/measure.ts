@@ -38,6 +38,11 @@ export function timedCli(cwd: string, ...args: string[]) {
   return timed(process.execPath, [PEAK_MEMORY, CLI, ...args], { cwd });
 }
 
+/** A bare Node program that reads or hashes a folder's files on all cores. */
+export function timedFloor(folder: string, work: "read" | "hash") {
+  return timed(process.execPath, [PEAK_MEMORY, packagePath("bench/floor.mjs"), folder, work]);
+}
+
 /** One call of a timer in a new process, which must succeed. */
 export async function timedTimer(name: string, config: object, env: object = {}) {
   const args = [PEAK_MEMORY, packagePath("tests/support/functions-host.mjs"), packagePath("."), name];

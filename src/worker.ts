@@ -6,5 +6,6 @@ if (parentPort)
   serveTasks(parentPort, {
     decodeRuns: async () => (await import("./datasets/runs/publish/decode-runs.ts")).decodeRuns,
     examineFiles: async () => (await import("./datasets/runs/import/examine-files.ts")).examineFiles,
+    hashFiles: async () => (await import("./archive/hash-files.ts")).hashFiles,
     siftFiles: async () => (await import("./erasure/sift-files.ts")).siftFiles,
   });

@@ -186,12 +186,21 @@ function* storedResponses(file: Buffer): Generator<StoredResponse> {
 /** @throws SyntaxError unless the file is exactly these responses, with nothing else around or between them. */
 export function splitResponses(file: Buffer): StoredResponse[] {
   const responses = [...storedResponses(file)];
-  if (!joinResponses(responses).equals(file)) throw new SyntaxError(`it ${NOT_A_RAW_FILE}`);
+  let end = 0;
+  const isNext = (piece: Buffer): boolean => {
+    end += piece.length;
+    return file.subarray(end - piece.length, end).equals(piece);
+  };
+  if (!piecesOf(responses).every(isNext) || end !== file.length) throw new SyntaxError(`it ${NOT_A_RAW_FILE}`);
   return responses;
 }
 
 export function joinResponses(responses: StoredResponse[]): Buffer {
-  return Buffer.concat([...responses.flatMap(({ bytes }, index) => [index ? BETWEEN : OPENING, bytes]), CLOSING]);
+  return Buffer.concat(piecesOf(responses));
+}
+
+function piecesOf(responses: StoredResponse[]): Buffer[] {
+  return [...responses.flatMap(({ bytes }, index) => [index ? BETWEEN : OPENING, bytes]), CLOSING];
 }
 
 /** It stays the same when responses are erased from, since each of those keeps the hash that it had. */

@@ -1,5 +1,6 @@
 // Checks that a source's retiring commits retire only what was listed, and that replacements change only what they mark.
 import { count } from "../base/words.ts";
+import type { Store } from "../lake/store.ts";
 import type { FileEntry, RetiredFile } from "./commit.ts";
 import { parseRawPath, parseSignpostPath } from "./paths.ts";
 import { NOT_A_RAW_FILE, responsesHashOf, splitResponses } from "./raw-file.ts";
@@ -12,7 +13,7 @@ const ASK =
 export class RetirementCheck {
   readonly faults: Remark[] = [];
   readonly notes: Remark[] = [];
-  readonly replacements = new Set<FileEntry>();
+  private readonly replacements = new Set<FileEntry>();
   private readonly met = new Set<RetiredFile>();
 
   constructor(private readonly retirements: Retirements) {}
@@ -52,6 +53,12 @@ export class RetirementCheck {
         );
   }
 
+  /** Why a replacement whose hash is right is still not what its commit says. Any other file has no such problem. */
+  async problemWithReplacement(store: Store, entry: FileEntry): Promise<string | undefined> {
+    if (!this.replacements.has(entry) || !entry.path.endsWith(".json")) return undefined;
+    return problemWithResponses((await store.read(entry.path)) ?? Buffer.alloc(0), entry);
+  }
+
   private fault(path: string, problem: string): void {
     this.faults.push({ path, problem, advice: ASK });
   }
@@ -73,8 +80,7 @@ function problemOf(listed: FileEntry, { sha256, by }: RetiredFile, { commit }: R
   return isSame ? undefined : "the file in its place has other responses";
 }
 
-/** Why a replacement whose hash is right is still not what its commit says. */
-export function problemWithReplacement(bytes: Buffer, { responsesSha256, marked }: FileEntry): string | undefined {
+function problemWithResponses(bytes: Buffer, { responsesSha256, marked }: FileEntry): string | undefined {
   try {
     const responses = splitResponses(bytes);
     if (responsesHashOf(responses) !== responsesSha256)

@@ -1,5 +1,4 @@
-import { createHash } from "node:crypto";
-import pMap, { pMapIterable } from "p-map";
+import pMap from "p-map";
 import { type Deadline, OutOfTime } from "../base/deadline.ts";
 import type { OnProgress } from "../base/progress.ts";
 import type { Span } from "../base/spans.ts";
@@ -12,9 +11,10 @@ import { type LedgerStep, START, walkLedger } from "./ledger-walk.ts";
 import { commitPath, parseCommitPath, parseRawPath } from "./paths.ts";
 import { belongsTo, commitBefore } from "./period.ts";
 import { isRetiring, type RetirementSummary, Retirements, summarizeRetirement } from "./retirements.ts";
-import { problemWithReplacement, RetirementCheck } from "./verify-retirements.ts";
+import { checkFiles } from "./verify-files.ts";
+import { RetirementCheck } from "./verify-retirements.ts";
 
-const FILES_AT_ONCE = 8;
+const DAYS_AT_ONCE = 8;
 export const RESTORE = "Restore it from a backup or from soft delete, then verify again.";
 
 /** Something wrong, or worth knowing, about one path in archive/. */
@@ -103,11 +103,9 @@ export async function verifySource(
       report.retirements.push(summarizeRetirement(last));
     }
   }
-  const check = async (entry: FileEntry): Promise<[FileEntry, string | undefined]> => [
-    entry,
-    await problemWith(archive.store, entry, retired.replacements.has(entry)),
-  ];
-  for await (const [{ path, size }, problem] of pMapIterable(listedFiles(), check, { concurrency: FILES_AT_ONCE })) {
+  for await (const [entry, damage] of checkFiles(archive.store, listedFiles(), total)) {
+    const { path, size } = entry;
+    const problem = damage ?? (await retired.problemWithReplacement(archive.store, entry));
     if (!unlisted.delete(path) && !parseRawPath(path)) sharedFiles.add(path);
     if (problem) report.faults.push({ path, problem, advice: RESTORE });
     report.files++;
@@ -133,24 +131,7 @@ async function rawFilesOf(store: Store, folder: string, period: Span | undefined
   if (!period) return store.list(folder);
   const [first, last] = [`date=${dayOf(period.from)}`, `date=${dayOf(period.to - 1)}`];
   const days = (await store.children(folder)).filter((name) => name >= first && name <= last);
-  return (await pMap(days, (day) => store.list(`${folder}/${day}`), { concurrency: FILES_AT_ONCE })).flat();
-}
-
-async function problemWith(store: Store, entry: FileEntry, isReplacement: boolean): Promise<string | undefined> {
-  const { path, size, sha256 } = entry;
-  const chunks = await store.stream(path);
-  if (!chunks) return "is missing";
-  const hash = createHash("sha256");
-  let length = 0;
-  for await (const chunk of chunks) {
-    hash.update(chunk);
-    length += chunk.length;
-  }
-  if (length !== size) return `has ${length} bytes, but was archived with ${size}`;
-  if (hash.digest("hex") !== sha256)
-    return "was changed after it was archived: its SHA-256 hash is not the one in the ledger";
-  if (!isReplacement || !path.endsWith(".json")) return undefined;
-  return problemWithReplacement((await store.read(path)) ?? Buffer.alloc(0), entry);
+  return (await pMap(days, (day) => store.list(`${folder}/${day}`), { concurrency: DAYS_AT_ONCE })).flat();
 }
 
 function remarkOn(

@@ -1,3 +1,4 @@
+import { closeSync, openSync, readSync } from "node:fs";
 import type { FileHandle } from "node:fs/promises";
 
 const CHUNK_BYTES = 1 << 20;
@@ -13,5 +14,29 @@ export async function* fileChunks(handle: FileHandle): AsyncGenerator<Buffer> {
     }
   } finally {
     await handle.close();
+  }
+}
+
+/** For `chunksNow`. It fits the processor's cache, which makes reading several times as fast as a stream. */
+export function chunkBuffer(): Buffer {
+  return Buffer.allocUnsafe(1 << 18);
+}
+
+/**
+ * As `fileChunks`, for a thread that has nothing else to do: it reads without waiting, into a buffer that serves many files.
+ * @param overlap is how many bytes each chunk repeats of the one before.
+ */
+export function* chunksNow(path: string, buffer: Buffer, overlap: number = 0): Generator<Buffer> {
+  const file = openSync(path, "r");
+  try {
+    for (let end = 0; ; ) {
+      const start = Math.max(0, end - overlap);
+      const length = readSync(file, buffer, 0, buffer.length, start);
+      if (start + length <= end) return;
+      yield length < buffer.length ? buffer.subarray(0, length) : buffer;
+      end = start + length;
+    }
+  } finally {
+    closeSync(file);
   }
 }

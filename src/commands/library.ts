@@ -6,8 +6,9 @@ import { worstExitCode } from "../base/outcome.ts";
 import { parsePeriod } from "../base/period.ts";
 import { type Context, openContext } from "../config/context.ts";
 import { readDiscovered } from "../config/discovery/discovered.ts";
+import { isUrl } from "../config/file.ts";
 import { selectSources } from "../config/labels.ts";
-import { isUrl, loadConfig } from "../config/load.ts";
+import { loadConfig } from "../config/load.ts";
 import type { ImportOptions } from "../intake/imported.ts";
 import { publishedSources } from "../tables/read-manifest.ts";
 import type {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Deadline } from "../base/deadline.ts";
 import { RunledgerError } from "../base/errors.ts";
 import type { Context } from "../config/context.ts";
-import { isUrl } from "../config/load.ts";
+import { isUrl } from "../config/file.ts";
 import { dataLakeUrl } from "../config/open-lake.ts";
 import { writeFiles, writeNewFolder } from "../config/output-file.ts";
 import { DATASETS } from "../datasets/index.ts";

@@ -1,6 +1,6 @@
 import { RunledgerError } from "../base/errors.ts";
 import type { Context } from "../config/context.ts";
-import { isUrl } from "../config/load.ts";
+import { isUrl } from "../config/file.ts";
 import { isPortable } from "../sql/catalog.ts";
 import type { ResultSet } from "../sql/duckdb.ts";
 import { explainSqlError } from "../sql/synapse.ts";

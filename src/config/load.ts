@@ -1,35 +1,14 @@
-import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import type * as z from "zod";
 import { RunledgerError } from "../base/errors.ts";
-import { readTextFile } from "../base/text-file.ts";
 import { NO_SECRETS } from "../masking/masker.ts";
 import { couldHaveMoved, idsOf, originOf, serviceOf } from "../services/lookup.ts";
+import { type ConfigOptions, parseJson, readConfig } from "./file.ts";
 import { type Config, configSchema, KNOWN_KEYS } from "./schema.ts";
-import { refuseStorageSecret } from "./storage-secret.ts";
-
-export const CONFIG_FILE = "runledger.json";
-
-export interface ConfigOptions {
-  /** A file, or its content. */
-  config?: string | object;
-  lake?: string;
-}
-
-export function isUrl(location: string): boolean {
-  return /^[a-z][a-z0-9+.-]+:\/\//i.test(location);
-}
 
 /** The configuration from a file, or the defaults when none is named and the current folder has none. */
 export async function loadConfig(options: ConfigOptions): Promise<Config> {
-  refuseStorageSecret("--lake", options.lake);
-  const given = options.config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : {});
-  const file = typeof given === "string" ? given : undefined;
-  const text = file === undefined ? JSON.stringify(given) : await readTextFile(file, "the configuration", "CONFIG");
-  const config = parseConfig(text, file ?? "config");
-  // Folders in a file are relative to the file, so that it means the same from wherever it is used.
-  const resolved = (location: string): string => (isUrl(location) ? location : resolve(dirname(file ?? "."), location));
+  const { text, name, resolved } = await readConfig(options);
+  const config = parseConfig(text, name);
   return {
     ...config,
     lake: options.lake ?? resolved(config.lake),
@@ -40,10 +19,7 @@ export async function loadConfig(options: ConfigOptions): Promise<Config> {
 
 /** Takes JSON, with comments and trailing commas. @throws CONFIG, naming every wrong key with its value and a fix. */
 export function parseConfig(text: string, name: string): Config {
-  const errors: ParseError[] = [];
-  const json: unknown = parse(text, errors, { allowTrailingComma: true });
-  if (errors[0]) throw syntaxError(text, name, errors[0]);
-  for (const key of ["lake", "receipts"]) refuseStorageSecret(`${name}: ${key}`, Object(json)[key]);
+  const json = parseJson(text, name);
   const { data, error } = configSchema.safeParse(json);
   const problems = data
     ? [...duplicateSources(data), ...impossibleMoves(data), ...expectationProblems(data)]
@@ -63,19 +39,6 @@ function expectationProblems({ sources, expectations, discover }: Config): strin
       ? `expectations[${index}].pipeline is "${pipeline}", as in an earlier one. Give each a "name" of its own.`
       : [];
   });
-}
-
-function syntaxError(text: string, name: string, { error, offset }: ParseError): RunledgerError {
-  const lines = text.slice(0, offset).split("\n");
-  const what = printParseErrorCode(error)
-    .replace(/\B[A-Z]/g, " $&")
-    .toLowerCase();
-  const hint = /escape|unicode/.test(what) ? "In a Windows path, write each \\ as \\\\ or as /." : undefined;
-  return new RunledgerError(
-    "CONFIG",
-    `${name} is not JSON: ${what} at line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}.`,
-    { hint },
-  );
 }
 
 function describe(issue: z.core.$ZodIssue, json: unknown): string[] {

@@ -1,11 +1,10 @@
 import { stat } from "node:fs/promises";
 import type { TokenCredential } from "@azure/identity";
 import { RunledgerError } from "../base/errors.ts";
-import { isLoopback } from "../base/loopback.ts";
+import { isEndpoint, isLoopback } from "../base/loopback.ts";
 import { correctLakePermissions, folderLake } from "../lake/folder.ts";
 import type { Lake } from "../lake/store.ts";
-import { isEndpoint } from "../services/settings.ts";
-import { isUrl } from "./load.ts";
+import { isUrl } from "./file.ts";
 import { refuseStorageSecret } from "./storage-secret.ts";
 
 const CONTAINERS = ["archive", "tables", "landing", "receipts"];

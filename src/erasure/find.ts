@@ -1,6 +1,6 @@
 import { NOTIFICATIONS } from "../archive/paths.ts";
 import { explain } from "../base/errors.ts";
-import type { Context } from "../config/context.ts";
+import type { ArchiveContext } from "../config/open-archive.ts";
 import { surveyWithMixedFiles } from "./inventory.ts";
 import { Pattern } from "./pattern.ts";
 import { type Found, fileHolds, searchSource } from "./search.ts";
@@ -10,7 +10,7 @@ import { type Found, fileHolds, searchSource } from "./search.ts";
  * @returns what could not be searched.
  */
 export async function find(
-  context: Context,
+  context: ArchiveContext,
   { text, sources }: { text: string; sources?: string[] },
   onFound: (found: Found) => void | Promise<void>,
 ): Promise<string[]> {
@@ -28,7 +28,7 @@ export async function find(
 
 /** Files that belong to no ledger: those in landing/, notes of notifications, and any that someone put into the archive. */
 export async function searchOtherFiles(
-  { lake }: Context,
+  { lake }: ArchiveContext,
   foreign: string[],
   sources: string[] | undefined,
   pattern: Pattern,

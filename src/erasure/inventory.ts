@@ -5,7 +5,7 @@ import { START, walkLedger } from "../archive/ledger-walk.ts";
 import { commitPath, parseCommitPath, parseRawPath, parseSignpostPath } from "../archive/paths.ts";
 import type { Retirements } from "../archive/retirements.ts";
 import { chooseSources, noArchive } from "../archive/sources.ts";
-import type { Context } from "../config/context.ts";
+import type { ArchiveContext } from "../config/open-archive.ts";
 import type { ParseOptions } from "../datasets/logs/parse/reader.ts";
 import { MIXED_SOURCE } from "../datasets/runs/import/mixed-files.ts";
 import { MIXED } from "../services/run-kinds.ts";
@@ -45,7 +45,7 @@ export interface Survey {
 }
 
 /** Call it before `inventoryOf`. In the other order, the newest files of a collector at work would seem to be in no commit. */
-export async function surveyArchive(context: Context, only: string[] | undefined): Promise<Survey> {
+export async function surveyArchive(context: ArchiveContext, only: string[] | undefined): Promise<Survey> {
   const all = new Map<string, string[]>();
   const foreign: string[] = [];
   for (const { path } of await context.archive.store.list("")) {
@@ -61,7 +61,7 @@ export async function surveyArchive(context: Context, only: string[] | undefined
 }
 
 /** As `surveyArchive`. Records that were imported can also be in a file that has those of several sources. */
-export async function surveyWithMixedFiles(context: Context, only: string[] | undefined): Promise<Survey> {
+export async function surveyWithMixedFiles(context: ArchiveContext, only: string[] | undefined): Promise<Survey> {
   const survey = await surveyArchive(context, only);
   if (!only || ![...survey.sources.values()].flat().some(isImported)) return survey;
   const first = await context.archive.ledgerFile(MIXED_SOURCE, 1);

@@ -7,8 +7,7 @@ const MOST_CHARACTERS = 1000;
 /** A regular expression has room for the spellings of about this many characters, whichever they are. */
 const PIECE = 32;
 const DATE_OR_TIME = /^\d\d?:\d\d(:|$)|^\d{4}-\d\d(-|$)|^(\d\d?[-/])?(\d\d?|[a-z]{3})[-/]\d{4}/i;
-/** Where one of these is, there is base64 that has to be decoded before it can be searched. */
-const BASE64_BODY = '","bodyBase64":"';
+/** Where this is, there is base64 that has to be decoded before it can be searched. */
 export const BASE64_PART = '"InlineBase64"';
 
 /** A text to look for, in any letter case and however its characters are escaped or encoded. */
@@ -54,7 +53,7 @@ export class Pattern {
     };
     this.pieces = [pieceAt(0)];
     for (let at = PIECE; at < all.length; at += PIECE) this.pieces.push(pieceAt(at));
-    this.sieve = sieveOf([spellings, [...BASE64_BODY].map((character) => [character])]);
+    this.sieve = sieveOf(spellings);
   }
 
   /** For a file that is known to be in an encoding. */
@@ -92,10 +91,10 @@ export class Pattern {
 function anyOf(spellings: string[]): string {
   const rests = new Map<string, string[]>();
   for (const spelling of spellings.filter(Boolean)) {
-    const first = asExpression(spelling.charAt(0));
+    const first = spelling.charAt(0).replace(/[A-Z]/, (letter) => letter.toLowerCase());
     if (!rests.get(first)?.push(spelling.slice(1))) rests.set(first, [spelling.slice(1)]);
   }
-  const choices = [...rests].map(([first, rest]) => first + anyOf(rest));
+  const choices = [...rests].map(([first, rest]) => asExpression(first) + anyOf(rest));
   if (choices.length > 0 && spellings.includes("")) choices.push("");
   return choices.length > 1 ? `(?:${choices.join("|")})` : choices.join("");
 }

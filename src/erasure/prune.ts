@@ -5,7 +5,7 @@ import { parseRawPath } from "../archive/paths.ts";
 import { codeOf, RunledgerError } from "../base/errors.ts";
 import { DAY, dayOf } from "../base/time.ts";
 import type { Context } from "../config/context.ts";
-import { kindIn } from "../datasets/definitions/archived.ts";
+import { kindIn } from "../datasets/definitions/raw-kind.ts";
 import { hasRuns, readRecords } from "../datasets/runs/decode/decoder.ts";
 import { TaskLog } from "../datasets/runs/poll/task-log.ts";
 import { summarize } from "../services/run-api.ts";

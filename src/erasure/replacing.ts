@@ -30,11 +30,11 @@ export class Replacing {
   async replaceResponses(entry: FileEntry): Promise<void> {
     const expires = isImported(entry.path) || RUN_KINDS.some((kind) => kind === parseRawPath(entry.path)?.kind);
     const responses = splitResponses(await this.archive.readFile(entry)).map((old) => {
-      const { stored, occurrences, places } = blankResponse(old, entry.path, this.pattern);
+      const { replacement, occurrences, places } = blankResponse(old, entry.path, this.pattern);
       for (const { size } of occurrences) this.bytes += size;
       if (!expires || Date.parse(old.response.receivedAt) > this.now - PLACES_MATTER_FOR_MS)
         for (const place of places) this.places.set(JSON.stringify(place), place);
-      return stored;
+      return replacement();
     });
     const file = { parts: [joinResponses(responses)], responsesSha256: responsesHashOf(responses) };
     await this.write(entry, file, responses.filter(({ response }) => response.replaces).length);

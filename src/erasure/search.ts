@@ -2,12 +2,12 @@
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import type { Archive } from "../archive/archive.ts";
-import type { FileEntry } from "../archive/commit.ts";
+import type { FileEntry, StoredCommit } from "../archive/commit.ts";
 import { commitPath, parseRawPath } from "../archive/paths.ts";
 import { NOT_A_RAW_FILE, splitResponses } from "../archive/raw-file.ts";
 import { codeOf, messageOf } from "../base/errors.ts";
-import type { Context } from "../config/context.ts";
-import { kindIn } from "../datasets/definitions/archived.ts";
+import type { ArchiveContext } from "../config/open-archive.ts";
+import { kindIn } from "../datasets/definitions/raw-kind.ts";
 import type { Store } from "../lake/store.ts";
 import { blank, type Occurrence } from "./blank.ts";
 import { blankLog } from "./blank-log.ts";
@@ -56,7 +56,7 @@ export interface Holdings extends Pick<Inventory, "source" | "head" | "files" | 
 
 /** @param clean has raw files that are known not to hold the text. It is added to. */
 export async function searchSource(
-  { archive, onProgress }: Pick<Context, "archive" | "onProgress">,
+  { archive, onProgress }: ArchiveContext,
   { source, present, clean = new Set() }: { source: string; present: string[]; clean?: Set<string> },
   pattern: Pattern,
   onFound: OnFound = () => {},
@@ -64,13 +64,16 @@ export async function searchSource(
   // A definition can have parts in base64, which the sieve does not see into.
   const unknown = present.filter((path) => path.endsWith(".json") && !kindIn(path) && !clean.has(path));
   const onSifted = (done: number): void => onProgress?.({ source, step: "searching", done, total: unknown.length });
-  for (const path of await siftedOut(archive.store, unknown, pattern.sieve, onSifted)) clean.add(path);
-
   const commits: string[] = [];
-  const inventory = await inventoryOf(archive, source, present, ({ sequence, commit }) => {
+  const searchCommit = ({ sequence, commit }: StoredCommit): void => {
     const { files: _, previous: __, ...said } = commit;
     if (holds(Buffer.from(JSON.stringify(said)), pattern)) commits.push(commitPath(source, sequence));
-  });
+  };
+  const [sifted, inventory] = await Promise.all([
+    siftedOut(archive.store, unknown, pattern.sieve, onSifted),
+    inventoryOf(archive, source, present, searchCommit),
+  ]);
+  for (const path of sifted) clean.add(path);
   const { head, damage } = inventory;
   const unreadable: string[] = [];
   const result: Holdings = {
@@ -185,7 +188,9 @@ export async function fileHolds(store: Store, path: string, pattern: Pattern): P
       tail = window.subarray(-pattern.reach);
     }
     const whole = hasBase64 ? await store.read(path) : undefined;
-    return (whole ? splitResponses(whole) : []).some((each) => blankResponse(each, path, pattern).stored !== each);
+    return (whole ? splitResponses(whole) : []).some(
+      (each) => blankResponse(each, path, pattern).occurrences.length > 0,
+    );
   } catch (error) {
     // What could be read of a file that is cut short has been searched.
     if (error instanceof SyntaxError || codeOf(error)?.startsWith("Z_")) return false;

@@ -10,9 +10,14 @@ const REMOTE_FILES_AT_ONCE = 4;
 /** Fewer are usually sifted before a thread has started. */
 const FILES_FOR_THREADS = 100;
 
+/** Starts the threads, which takes about as long as it takes a command to load and to list the files. */
+export function startSifting(): void {
+  for (let thread = 1; thread < THREADS; thread++) inThread(siftFiles, undefined).catch(() => {});
+}
+
 /** @returns those of the files that do not hold the text. */
 export async function siftedOut(
-  store: Store & { localFolder?: string },
+  store: Store,
   paths: string[],
   sieve: Sieve,
   onProgress: (done: number) => void,

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import type { Stats } from "node:fs";
+import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { type FileHandle, link, open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
-import { dirname, join, relative, resolve, sep } from "node:path";
-import pMap from "p-map";
+import { dirname, join, resolve } from "node:path";
 import { codeOf, fileProblem, RunledgerError } from "../base/errors.ts";
 import { fileChunks } from "../base/file-chunks.ts";
+import { pauseIfDue } from "../base/pause.ts";
 import { HOUR, SECOND } from "../base/time.ts";
 import { correctPermissions, makeFolder, PRIVATE_FILE, setPermissions } from "./permissions.ts";
 import { type GroupAccess, sharingOfLake, sharingOfRawFiles, statIfPossible } from "./sharing.ts";
@@ -22,6 +22,7 @@ const HINTS: Record<string, string> = {
 };
 
 const STAGING = ".staging";
+const SMALL_FILE_BYTES = 1 << 18;
 
 /** A lake in a local folder. Nothing is created until something is written. */
 export function folderLake(path: string): Lake {
@@ -73,7 +74,7 @@ class FolderStore implements MutableStore {
   }
 
   read(path: string): Promise<Buffer | undefined> {
-    return this.attempt("read", path, (file) => readFile(file).catch(ifMissing(undefined)));
+    return this.attempt("read", path, (file) => readWhole(file).catch(ifMissing(undefined)));
   }
 
   async stream(path: string): Promise<AsyncIterable<Uint8Array> | undefined> {
@@ -83,14 +84,17 @@ class FolderStore implements MutableStore {
 
   list(folder: string): Promise<ListedFile[]> {
     return this.attempt("list", folder, async (root) => {
-      const found = await readdir(root, { recursive: true, withFileTypes: true }).catch(ifMissing([]));
-      const files = found.filter((entry) => !entry.isDirectory()).map((entry) => join(entry.parentPath, entry.name));
-      const describe = async (file: string): Promise<ListedFile[]> => {
-        const info = await stat(file).catch(ifMissing(undefined));
-        const path = prefixOf(folder) + relative(root, file).replaceAll(sep, "/");
-        return info ? [{ path, size: info.size, version: versionOf(info) }] : [];
+      const files: ListedFile[] = [];
+      const visit = async (prefix: string): Promise<void> => {
+        for (const entry of unlessMissing(() => readdirSync(join(root, prefix), { withFileTypes: true })) ?? []) {
+          const name = prefix + entry.name;
+          const info = entry.isDirectory() ? undefined : unlessMissing(() => statSync(`${root}/${name}`));
+          if (info) files.push({ path: prefixOf(folder) + name, size: info.size, version: versionOf(info) });
+          await (entry.isDirectory() ? visit(`${name}/`) : pauseIfDue());
+        }
       };
-      return (await pMap(files, describe, { concurrency: 32 })).flat().sort(byPath);
+      await visit("");
+      return files.sort(byPath);
     });
   }
 
@@ -218,6 +222,20 @@ class FolderStore implements MutableStore {
 /** A file keeps its version when it is renamed or gets a second name. */
 export function versionOf({ ino, mtimeMs }: Stats): string {
   return `${ino}-${mtimeMs}`;
+}
+
+/** A small file is read at once. Handing it to Node's threads takes several times as long, and a ledger has thousands. */
+async function readWhole(file: string): Promise<Buffer> {
+  await pauseIfDue();
+  return statSync(file).size < SMALL_FILE_BYTES ? readFileSync(file) : readFile(file);
+}
+
+function unlessMissing<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    return ifMissing(undefined)(error);
+  }
 }
 
 function ifMissing<T>(value: T): (error: unknown) => T {

@@ -23,6 +23,8 @@ export interface Store {
   children(folder: string): Promise<string[]>;
   /** Writes all the parts, flushed, or nothing. Never replaces: of two racing callers, one gets "exists". */
   create(path: string, parts: readonly Uint8Array[]): Promise<"created" | "exists">;
+  /** The folder on this machine that holds the files, where there is one. */
+  readonly localFolder?: string;
 }
 
 export interface Lock {
@@ -45,8 +47,6 @@ export interface MutableStore extends Store {
   remove(path: string): Promise<void>;
   /** Undefined while someone else holds the lock. A dead holder's lock is free within 15 seconds. */
   tryLock(name: string): Promise<Lock | undefined>;
-  /** The folder on this machine that holds the files, where there is one. */
-  readonly localFolder?: string;
 }
 
 /** Why storage keeps a file. Times are in ISO 8601, where storage tells them. */

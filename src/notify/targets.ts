@@ -1,10 +1,10 @@
 // Where messages go. A target's URL is a secret: only `addressOf` gives it, and no error repeats it.
 import { RunledgerError } from "../base/errors.ts";
 import { fingerprint } from "../base/hash.ts";
+import { isEndpoint } from "../base/loopback.ts";
 import type { Context } from "../config/context.ts";
 import { hasLabels } from "../config/labels.ts";
 import { type NotifyKind, type NotifySettings, variableIn } from "../config/notify.ts";
-import { isEndpoint } from "../services/settings.ts";
 
 export interface Target {
   /** Such as teams-teams_url. It is fit to print, and stays when the secret in the variable changes. */

@@ -1,19 +1,9 @@
 // What the services' settings have in common.
 import * as z from "zod";
-import { isLoopback } from "../base/loopback.ts";
+import { isEndpoint } from "../base/loopback.ts";
 
 export const RESOURCE_MANAGER = "https://management.azure.com";
 export const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
-
-export function isEndpoint(text: string): boolean {
-  const url = URL.parse(text);
-  return (
-    url !== null &&
-    !url.username &&
-    !url.password &&
-    (url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url)))
-  );
-}
 
 /** Takes a bare host name too. The URL that it gives has no slash at its end. */
 export function endpointSchema(example: string): z.ZodType<string, string> {

@@ -5,7 +5,7 @@ import { explain, RunledgerError } from "../base/errors.ts";
 import { principalWord, shellWord } from "../base/shell.ts";
 import { MINUTE } from "../base/time.ts";
 import type { Context } from "../config/context.ts";
-import { isUrl } from "../config/load.ts";
+import { isUrl } from "../config/file.ts";
 import { checkBinding } from "../datasets/runs/poll/binding.ts";
 import type { Source } from "../services/connect.ts";
 import { ServiceError } from "../services/http/service-error.ts";

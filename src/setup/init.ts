@@ -3,6 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import type { JSONPath } from "jsonc-parser";
 import { RunledgerError } from "../base/errors.ts";
+import { isEndpoint } from "../base/loopback.ts";
 import type { Outcome } from "../base/outcome.ts";
 import { packagePath } from "../base/package-file.ts";
 import type { Context } from "../config/context.ts";
@@ -11,7 +12,7 @@ import { labelsFrom, placesIn, unusedName } from "../config/discovery/search.ts"
 import { editConfig } from "../config/edit.ts";
 import { cannotWrite } from "../config/output-file.ts";
 import { couldHaveMoved, idsOf, originOf, serviceOf } from "../services/lookup.ts";
-import { GUID, isEndpoint, RESOURCE_MANAGER } from "../services/settings.ts";
+import { GUID, RESOURCE_MANAGER } from "../services/settings.ts";
 import { searchForUnlisted } from "./discover.ts";
 
 /** A source as the configuration lists it. */

@@ -10,6 +10,7 @@ import { Pattern } from "../../src/erasure/pattern.ts";
 import { firstDayToKeep } from "../../src/erasure/prune.ts";
 import { catchesIn } from "../../src/erasure/sieve.ts";
 import { siftedOut } from "../../src/erasure/sift.ts";
+import { spellingsOf } from "../../src/erasure/spellings.ts";
 import { folderLake } from "../../src/lake/folder.ts";
 import { put } from "../support/diagnostics.ts";
 import { scratch } from "../support/processes.ts";
@@ -82,12 +83,38 @@ describe("the text is found", () => {
   });
 });
 
+test("the sieve catches every mix of spellings, whichever bytes are common and wherever chunks end", async () => {
+  const text = "Kjø@7 xq";
+  const { sieve } = new Pattern(text);
+  const spelt = [...text].map((each) => {
+    const inBytes = spellingsOf(each, ["utf-8", "windows-1252"]).filter((one) => !/[^\0-\xff]/.test(one));
+    return fc.constantFrom(...inBytes.flatMap((one) => [one, one.replace(/[a-z]/g, (letter) => letter.toUpperCase())]));
+  });
+  const filler = fc.constantFrom(" ", "k", "\\ - ", "@ j", `${"-".repeat(900)}%`);
+  const ways = new Set<boolean>();
+  await fc.assert(
+    fc.asyncProperty(fc.tuple(...spelt), filler, fc.nat(60), async (characters, fill, shift) => {
+      async function* around(middle: string) {
+        const bytes = Buffer.from("".padEnd(4000 - shift, fill) + middle + "".padEnd(4000, fill), "latin1");
+        yield* [bytes.subarray(0, 4000), bytes.subarray(4000)];
+      }
+      expect(await catchesIn(sieve, around(""))).toBe(false);
+      ways.add(sieve.anchors.some(({ time }) => time < 1 / sieve.run));
+      expect(await catchesIn(sieve, around(characters.join("")))).toBe(true);
+      expect(await catchesIn(sieve, around('"bodyBase64":"'))).toBe(true);
+      for (const [at, anchor] of sieve.anchors.entries()) anchor.time = (at + shift) % 5 ? 1 : 0;
+    }),
+    { seed: 21, numRuns: 1000 },
+  );
+  expect(ways.size).toBe(2);
+});
+
 test("threads rule out only the files that are there and lack the text", async () => {
   const lake = scratch();
   const paths = Array.from({ length: 120 }, (_, at) => `${at}.json`);
   // The text lies across the end of the first read, at each of its characters.
   for (const [at, path] of paths.entries())
-    put(lake, `archive/${path}`, " ".repeat((1 << 17) - (at >> 2)) + (at % 4 ? "ann@example.com" : "kari@example.com"));
+    put(lake, `archive/${path}`, " ".repeat((1 << 18) - (at >> 2)) + (at % 4 ? "ann@example.com" : "kari@example.com"));
   const { sieve } = new Pattern("kari@example.com");
   const clean = await siftedOut(folderLake(lake).archive, [...paths, "missing.json"], sieve, () => {});
   expect(clean).toEqual(paths.filter((_, at) => at % 4));

@@ -1,7 +1,7 @@
 import { chooseSources } from "../../archive/sources.ts";
 import { RunledgerError } from "../../base/errors.ts";
+import { CONFIG_FILE } from "../../config/file.ts";
 import { parseLabels, selectSources } from "../../config/labels.ts";
-import { CONFIG_FILE } from "../../config/load.ts";
 import { sendTests } from "../../notify/test-message.ts";
 import { serviceOf } from "../../services/lookup.ts";
 import { GUID } from "../../services/settings.ts";

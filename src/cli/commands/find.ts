@@ -1,10 +1,10 @@
 import { buffer } from "node:stream/consumers";
 import { decodeText } from "../../base/text-file.ts";
 import { count } from "../../base/words.ts";
-import { find as findText } from "../../erasure/find.ts";
 import type { Found } from "../../erasure/search.ts";
+import { startSifting } from "../../erasure/sift.ts";
 import { withProgress } from "../progress.ts";
-import { type Command, open } from "../shared.ts";
+import type { Command } from "../shared.ts";
 import { plain, print, printLines, styled, tell, withControlsEscaped } from "../terminal.ts";
 
 /** The operand, or for "-" what standard input has before its last line end. */
@@ -17,6 +17,11 @@ export async function textOf(operand: string): Promise<string> {
 /** Each result is printed as it is found, so that memory does not grow with their number. */
 export const find: Command = async (options, operand) => {
   const text = await textOf(operand);
+  startSifting();
+  const [{ openArchive }, { find: findText }] = await Promise.all([
+    import("../../config/open-archive.ts"),
+    import("../../erasure/find.ts"),
+  ]);
   let total = 0;
   const show = (found: Found): Promise<void> =>
     options.json
@@ -24,7 +29,7 @@ export const find: Command = async (options, operand) => {
       : printLines(lineOf(found)).then(() => void total++);
   const problems = await withProgress(async (onProgress) =>
     findText(
-      await open(options, process.stdout.isTTY ? undefined : onProgress),
+      await openArchive(options, process.stdout.isTTY ? undefined : onProgress),
       { text, sources: options.source },
       show,
     ),

@@ -3,7 +3,7 @@ import { RunledgerError } from "../../base/errors.ts";
 import { localTimes } from "../../base/period.ts";
 import { byteSize, count, digits } from "../../base/words.ts";
 import type { ImportScope } from "../../commands/library-types.ts";
-import { isUrl } from "../../config/load.ts";
+import { isUrl } from "../../config/file.ts";
 import type { ImportedFile, ImportedRuns, ImportOptions } from "../../intake/imported.ts";
 import { type GridColumn, grid } from "../grid.ts";
 import { withProgress } from "../progress.ts";

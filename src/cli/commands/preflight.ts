@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { systemClock } from "../../base/clock.ts";
 import { azureCredential } from "../../config/credential.ts";
-import { CONFIG_FILE } from "../../config/load.ts";
+import { CONFIG_FILE } from "../../config/file.ts";
 import { ManagementClient } from "../../services/http/management.ts";
 import { warningAboutAz } from "../../setup/az-version.ts";
 import { checkSubscriptionIds, resourceManagerOrigin } from "../../setup/init.ts";

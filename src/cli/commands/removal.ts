@@ -1,5 +1,5 @@
 import { RunledgerError } from "../../base/errors.ts";
-import { CONFIG_FILE } from "../../config/load.ts";
+import { CONFIG_FILE } from "../../config/file.ts";
 import { deploymentFile, readSavedDeployment } from "../../setup/deployment.ts";
 import { planRemoval } from "../../setup/removal.ts";
 import { type Command, openWithPreview } from "../shared.ts";

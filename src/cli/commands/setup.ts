@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { readTextFile } from "../../base/text-file.ts";
 import { setUp } from "../../commands/setup.ts";
 import { editConfig } from "../../config/edit.ts";
-import { CONFIG_FILE } from "../../config/load.ts";
+import { CONFIG_FILE } from "../../config/file.ts";
 import { cannotWrite } from "../../config/output-file.ts";
 import { type Deployment, deploymentFile, parseDeployment, readSavedDeployment } from "../../setup/deployment.ts";
 import { withProgress } from "../progress.ts";

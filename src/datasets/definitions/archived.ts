@@ -1,25 +1,15 @@
 // How definitions lie in the archive. docs/format.md is the specification.
 import type { DefinitionsRead } from "../../archive/commit.ts";
-import { parseRawPath } from "../../archive/paths.ts";
 import { readResponses } from "../../archive/raw-file.ts";
 import { codeOf } from "../../base/errors.ts";
 import { DEFINITION_KINDS, type Definition, type DefinitionKind } from "../../services/definitions-api.ts";
 import { findService } from "../../services/lookup.ts";
 import type { PublishJob } from "../../tables/publish-job.ts";
+import { kindIn } from "./raw-kind.ts";
 
 export interface ArchivedDefinition extends Definition {
   rawPath: string;
   rawResponse: number;
-}
-
-export function rawKindOf(kind: DefinitionKind): string {
-  return `${kind}_definitions`;
-}
-
-/** The kind of definition that a raw file holds, if it holds any. */
-export function kindIn(path: string): DefinitionKind | undefined {
-  const rawKind = parseRawPath(path)?.kind;
-  return DEFINITION_KINDS.find((kind) => rawKindOf(kind) === rawKind);
 }
 
 /** The services compare names without case. */

@@ -2,7 +2,8 @@ import type { Archive } from "../../archive/archive.ts";
 import { codeOf } from "../../base/errors.ts";
 import { isObject } from "../../base/json-fields.ts";
 import type { Definition, DefinitionKind } from "../../services/definitions-api.ts";
-import { definitionsIn, keyOf, kindIn } from "./archived.ts";
+import { definitionsIn, keyOf } from "./archived.ts";
+import { kindIn } from "./raw-kind.ts";
 
 /** Whether two JSON values are the same, whatever the order of their members. */
 export function isSame(a: unknown, b: unknown): boolean {

@@ -7,9 +7,10 @@ import type { PublishJob } from "../../tables/publish-job.ts";
 import type { TableWriter } from "../../tables/table-writer.ts";
 import { type SettingsConfig, settingsOf } from "../settings/of-source.ts";
 import type { SourceSettings } from "../settings/settings.ts";
-import { type ArchivedDefinition, decodeFile, keyOf, kindIn, knownReads } from "./archived.ts";
+import { type ArchivedDefinition, decodeFile, keyOf, knownReads } from "./archived.ts";
 import { History, type HistoryState } from "./history.ts";
 import { publishOccurrences } from "./publish-occurrences.ts";
+import { kindIn } from "./raw-kind.ts";
 import { SharedSecrets } from "./shared-secrets.ts";
 import { definitionEvents, definitionReads, pipelineRepublishes } from "./tables.ts";
 

@@ -9,8 +9,9 @@ import type {
   DefinitionsDecoder,
   DefinitionsPart,
 } from "../../services/definitions-api.ts";
-import { keyOf, rawKindOf } from "./archived.ts";
+import { keyOf } from "./archived.ts";
 import { isSame, type KnownDefinitions } from "./known.ts";
+import { rawKindOf } from "./raw-kind.ts";
 
 export interface Reader {
   api: DefinitionsApi;

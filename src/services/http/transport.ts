@@ -1,13 +1,5 @@
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
-import {
-  bearerTokenAuthenticationPolicy,
-  createDefaultHttpClient,
-  createEmptyPipeline,
-  createHttpHeaders,
-  createPipelineRequest,
-  proxyPolicy,
-} from "@azure/core-rest-pipeline";
 import type { TokenCredential } from "@azure/identity";
 import { isLoopback } from "../../base/loopback.ts";
 import { SECOND } from "../../base/time.ts";
@@ -41,6 +33,23 @@ export interface SignIn {
 
 /** HTTP to one origin. It follows no redirect, so that a token goes nowhere else. Loopback gets no token. */
 export function httpTransport(endpoint: URL, signIn?: SignIn): Transport {
+  let transport: Promise<Transport> | undefined;
+  return async (request, abortSignal) => {
+    transport ??= connect(endpoint, signIn);
+    return (await transport)(request, abortSignal);
+  };
+}
+
+/** The library and Node's own HTTP take long to load, and most commands send no request. */
+async function connect(endpoint: URL, signIn: SignIn | undefined): Promise<Transport> {
+  const {
+    bearerTokenAuthenticationPolicy,
+    createDefaultHttpClient,
+    createEmptyPipeline,
+    createHttpHeaders,
+    createPipelineRequest,
+    proxyPolicy,
+  } = await import("@azure/core-rest-pipeline");
   const client = createDefaultHttpClient();
   const policies = createEmptyPipeline();
   if (!isLoopback(endpoint)) {
