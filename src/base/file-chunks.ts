@@ -40,3 +40,20 @@ export function* chunksNow(path: string, buffer: Buffer, overlap: number = 0): G
     closeSync(file);
   }
 }
+
+/** A file's last chunk, and where it starts. */
+export interface FileEnd {
+  offset: number;
+  bytes: Buffer;
+}
+
+/** Reads only the end of a file, and closes it. */
+export async function fileEnd(handle: FileHandle): Promise<FileEnd> {
+  try {
+    const offset = Math.max(0, (await handle.stat()).size - CHUNK_BYTES);
+    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, offset);
+    return { offset, bytes: buffer.subarray(0, bytesRead) };
+  } finally {
+    await handle.close();
+  }
+}

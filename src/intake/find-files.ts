@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { open, stat } from "node:fs/promises";
 import { basename, join, resolve, sep } from "node:path";
 import { globSync } from "tinyglobby";
-import { fileChunks } from "../base/file-chunks.ts";
+import { fileChunks, fileEnd } from "../base/file-chunks.ts";
 import type { Lake } from "../lake/store.ts";
 import type { InputFile } from "./intake.ts";
 
@@ -34,6 +34,7 @@ async function filesAt(path: string): Promise<InputFile[]> {
       size: sizeOf(name),
       isLanded: false,
       open: async () => fileChunks(await open(name)),
+      readEnd: async () => fileEnd(await open(name)),
       readWhole: () => readFileSync(name),
     }));
 }

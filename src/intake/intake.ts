@@ -2,6 +2,7 @@
 
 import type { Origin, StoredCommit } from "../archive/commit.ts";
 import type { Deadline } from "../base/deadline.ts";
+import type { FileEnd } from "../base/file-chunks.ts";
 import type { PublishContext } from "../tables/publish.ts";
 import type { TableSet, TablesContext } from "../tables/table-set.ts";
 import type { ImportedFile, ImportOptions } from "./imported.ts";
@@ -17,6 +18,8 @@ export interface InputFile {
   open(): Promise<AsyncIterable<Uint8Array>>;
   /** All of its bytes, where there is a quicker way to them than `open`. */
   readWhole?(): Buffer;
+  /** Its last bytes, where they can be had without the others. */
+  readEnd?(): Promise<FileEnd>;
 }
 
 /**

@@ -72,10 +72,9 @@ export class ParquetScratch {
   }
 
   /** The table's columns of a SELECT, as a file. */
-  toParquet(table: Table, select: string, rowsPerGroup: number = 122_880): Promise<ParquetFile> {
+  toParquet(table: Table, select: string): Promise<ParquetFile> {
     const order = table.order.length > 0 ? `order by ${table.order.join(", ")}` : "";
-    const options = `preserve_order ${order !== ""}, row_group_size ${rowsPerGroup}`;
-    return this.copy(`${inTableTypes(table, select)} ${order}`, options);
+    return this.copy(`${inTableTypes(table, select)} ${order}`, `preserve_order ${order !== ""}`);
   }
 
   /** A SELECT as a file. @param options are those of DuckDB's COPY. */

@@ -141,7 +141,7 @@ export class LogImporter implements Archived {
     options: LogOptions,
   ): Promise<Imported> {
     const open = async (): Promise<AsyncIterable<Buffer>> => joined(this.bytesOf(file), contentOf(changed), at, size);
-    const input = { ...changed, content: undefined, open };
+    const input = { ...changed, content: undefined, readEnd: undefined, open };
     const surveyed = await survey(input, this.known);
     const result = await this.store({
       input,

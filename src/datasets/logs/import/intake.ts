@@ -50,8 +50,15 @@ function importerOf(importer: LogImporter, options: LogOptions, server: string |
     },
     commit: () => importer.commit(),
     add(file, onBytes) {
-      const { name, open, isLanded } = file;
-      const input = { name, open, isLanded, server: server ?? serverOf(file), serverWasGiven: server !== undefined };
+      const { name, open, readEnd, isLanded } = file;
+      const input = {
+        name,
+        open,
+        readEnd,
+        isLanded,
+        server: server ?? serverOf(file),
+        serverWasGiven: server !== undefined,
+      };
       return importer.add(input, options, onBytes).catch((error) => {
         if (!isLanded || !codeOf(error)?.startsWith("Z_")) throw error;
         return importer.add({ ...input, asIs: unreadable(error) }, options);

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
+import type { FileEnd } from "../../../base/file-chunks.ts";
 import { sha256 } from "../../../base/hash.ts";
 import type { KnownFile, KnownFiles } from "./known-files.ts";
 
@@ -23,16 +24,19 @@ export interface LogInput {
   content?: Buffer;
   /** Each chunk is good until the next is asked for. It can be called several times, and the file may grow meanwhile. */
   open(): Promise<AsyncIterable<Uint8Array>>;
+  /** The last of the bytes that `open` gives. */
+  readEnd?(): Promise<FileEnd>;
   /** Why it cannot be unpacked. Its bytes are then taken as they are. */
   asIs?: string;
 }
 
 /** The file's content, unpacked if it is gzip. Each chunk is good until the next is asked for. */
-export async function* contentOf(input: LogInput): AsyncGenerator<Buffer> {
+export async function* contentOf(input: LogInput, onGzip?: () => void): AsyncGenerator<Buffer> {
   if (input.content) return yield input.content;
   const chunks = (await input.open())[Symbol.asyncIterator]();
   const first = await chunks.next();
   const isGzip = !input.asIs && first.value?.[0] === 0x1f && first.value[1] === 0x8b;
+  if (isGzip) onGzip?.();
   async function* all(): AsyncGenerator<Buffer> {
     try {
       for (let next = first; !next.done; next = await chunks.next()) {
@@ -82,9 +86,13 @@ export interface Survey {
   beginsWith: KnownFile[];
 }
 
-/** Reads a file once, to learn what it is. A file is known by all its bytes, since logs are renamed and many begin alike. */
+/**
+ * Learns what a file is. It is known by all its bytes, since logs are renamed and many begin alike. Where no known file
+ * is left to compare it with, only its end still matters.
+ */
 export async function survey(input: LogInput, known: KnownFiles): Promise<Survey> {
-  const content = contentOf(input);
+  let { readEnd } = input;
+  const content = contentOf(input, () => (readEnd = undefined));
   const first: Buffer[] = [];
   for (let next = await content.next(); !next.done; next = await content.next())
     if (first.push(Buffer.from(next.value)) && Buffer.concat(first).length >= HEAD_BYTES) break;
@@ -115,7 +123,16 @@ export async function survey(input: LogInput, known: KnownFiles): Promise<Survey
     position += chunk.length;
   };
   first.forEach(take);
-  for await (const chunk of content) take(chunk);
+  for await (const chunk of content) {
+    take(chunk);
+    if (!readEnd || sizes.length > 0 || opening.length < HEAD_BYTES) continue;
+    const { offset, bytes } = await readEnd();
+    readEnd = undefined;
+    if (offset < position || endOfText(bytes) === 0) continue;
+    position = offset;
+    take(bytes);
+    break;
+  }
 
   const marked = isUtf16(head);
   // In UTF-16 the last character's own zero is no padding.

@@ -1,6 +1,6 @@
 import { literal } from "../../../sql/duckdb.ts";
 import { MAX_BYTES, type Table } from "../../../sql/table.ts";
-import { PARQUET_TYPES } from "../../../sql/types.ts";
+import { inTableTypes, PARQUET_TYPES } from "../../../sql/types.ts";
 import { idCell } from "../../../tables/cells.ts";
 import { Lines } from "../../../tables/lines.ts";
 import type { ParquetFile, ParquetScratch } from "../../../tables/parquet-scratch.ts";
@@ -21,7 +21,10 @@ const PLACE_COLUMNS = {
 /** Each layout takes a reader and its buffers in DuckDB. */
 const LAYOUTS_PER_QUERY = 8;
 /** A group of rows this small stays in the processor's cache while it is written. */
-const ROWS_PER_GROUP = 32_768;
+const SMALL_GROUPS = "row_group_size 32768";
+/** Values that rows share should be stored once, which takes large groups with large dictionaries. */
+const LARGE_DICTIONARIES =
+  "row_group_size_bytes '48MB', dictionary_size_limit 40000, string_dictionary_page_size_limit 8000000";
 
 /** What all the rows from one archived part of a log file share. */
 export interface Origin {
@@ -97,8 +100,9 @@ export class StagedRows {
   /** A file with these rows, after those of a SELECT if one is given. It can be called once. */
   async toParquet(scratch: ParquetScratch, source: string, old: string | undefined): Promise<ParquetFile> {
     for (const [name, mask] of Object.entries(MASKING_FUNCTIONS)) await scratch.engine.define(name, mask);
+    const options = [...this.byLayout.values()].some(({ layout }) => layout.shared) ? LARGE_DICTIONARIES : SMALL_GROUPS;
     const write = (some: string[]): Promise<ParquetFile> =>
-      scratch.toParquet(this.table, some.join(" union all "), ROWS_PER_GROUP);
+      scratch.copy(inTableTypes(this.table, some.join(" union all ")), `preserve_order false, ${options}`);
     const selects = old ? [old] : [];
     for (const rows of this.byLayout.values()) selects.push(await this.select(scratch, source, rows));
     while (selects.length > LAYOUTS_PER_QUERY) selects.push((await write(selects.splice(0, LAYOUTS_PER_QUERY))).select);
