@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { readFileSync, rmSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, messageOf, RunledgerError } from "../base/errors.ts";
 import { type Engine, globLiteral, literal, readParquet, scratchError } from "../sql/duckdb.ts";
@@ -9,7 +10,7 @@ import { emptySelect, inTableTypes, PARQUET_TYPES } from "../sql/types.ts";
 export interface ParquetFile {
   bytes: Buffer;
   rows: number;
-  /** A SELECT of its rows, good while the scratch folder lasts. */
+  /** A SELECT of its rows, good until the scratch files are removed. */
   select: string;
 }
 
@@ -24,24 +25,27 @@ interface CsvDialect {
   takesCrLf?: boolean;
 }
 
-/** Turns rows and Parquet files into SELECTs, and SELECTs into Parquet files, in a folder that is then removed. */
+/**
+ * Turns rows and Parquet files into SELECTs, and SELECTs into Parquet files, in temporary files that are then removed.
+ * Most are small, and a trip to the thread pool would cost more than reading or removing them.
+ */
 export class ParquetScratch {
+  private readonly paths: string[] = [];
+
   private constructor(
     readonly engine: Engine,
     private readonly folder: string,
   ) {}
 
   static async use<T>(engine: Engine, work: (scratch: ParquetScratch) => Promise<T>): Promise<T> {
-    const folder = join(await engine.scratch(), randomUUID());
-    const scratch = new ParquetScratch(engine, folder);
+    const scratch = new ParquetScratch(engine, await engine.scratch());
     try {
-      await mkdir(folder);
       return await work(scratch);
     } catch (cause) {
       if (cause instanceof RunledgerError || !codeOf(cause)) throw cause;
       throw scratchError(messageOf(cause), cause);
     } finally {
-      await rm(folder, { recursive: true, force: true });
+      for (const path of scratch.paths) rmSync(path, { force: true });
     }
   }
 
@@ -79,17 +83,23 @@ export class ParquetScratch {
 
   /** A SELECT as a file. @param options are those of DuckDB's COPY. */
   async copy(select: string, options: string): Promise<ParquetFile> {
-    const path = join(this.folder, randomUUID());
+    const path = this.newPath();
     const [written] = await this.engine.rows(
       `copy (${select}) to ${literal(path)} (format parquet, compression snappy, ${options})`,
     );
-    return { bytes: await readFile(path), rows: Number(written?.Count), select: readParquet([path]) };
+    return { bytes: readFileSync(path), rows: Number(written?.Count), select: readParquet([path]) };
   }
 
-  /** Writes a file into the folder, and gives its path. */
+  /** Writes a temporary file, and gives its path. */
   async put(chunks: (Buffer | string)[]): Promise<string> {
-    const path = join(this.folder, randomUUID());
+    const path = this.newPath();
     await writeFile(path, chunks);
+    return path;
+  }
+
+  private newPath(): string {
+    const path = join(this.folder, randomUUID());
+    this.paths.push(path);
     return path;
   }
 }
