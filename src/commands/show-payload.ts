@@ -4,13 +4,14 @@ import { RunledgerError } from "../base/errors.ts";
 import { withNumbersMarked, withNumbersRestored } from "../base/exact-numbers.ts";
 import { asEpoch, isObject, type JsonObject } from "../base/json-fields.ts";
 import type { Context } from "../config/context.ts";
-import { type RawFile, readRecords, rowDecoder } from "../datasets/runs/decode/decoder.ts";
+import { readRecords, rowDecoder } from "../datasets/runs/decode/decoder.ts";
 import { readsKeyVault, secretsOf } from "../datasets/runs/decode/secrets.ts";
 import { readRawFile } from "../datasets/runs/publish/read-again.ts";
 import { secretsOfTree } from "../datasets/runs/tree-secrets.ts";
 import { Masker, NO_SECRETS } from "../masking/masker.ts";
 import { MASK } from "../masking/values.ts";
 import type { ResultRow } from "../sql/duckdb.ts";
+import type { RawFile } from "../tables/keyed/decode-task.ts";
 import type { Reader } from "../tables/reader.ts";
 import type { Shown } from "./show.ts";
 

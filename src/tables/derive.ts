@@ -10,6 +10,7 @@ import type { TableWriter } from "./table-writer.ts";
 
 export interface Derivation {
   to: Table;
+  /** Tables of its own dataset, or of one that is listed before that. */
   from: [Table, ...Table[]];
   /** A SELECT in DuckDB's SQL, in which the name of each table in `from` stands for some of its files. */
   sql(): string;
@@ -20,13 +21,12 @@ export interface Derivation {
   monthsBeside?: number;
   /** Goes into the names of its files, where several derivations fill one table. */
   tag?: string;
-  /** Its first input is a table of this other dataset, which is listed before its own. */
-  firstFrom?: string;
   /** A month gets no file unless this input has one in or beside that month. */
   onlyWith?: Table;
 }
 
-type WriterOf = (dataset: string) => TableWriter | undefined;
+/** The writer of the dataset that has a table. */
+type WriterOf = (table: Table) => TableWriter;
 
 export function derivedQuery(name: string): string {
   return readPackageFile(`queries/derived/${name}.sql`);
@@ -83,7 +83,7 @@ export async function derive(
   writer: TableWriter,
   derivations: readonly Derivation[],
   deadline: Deadline,
-  writerOf?: WriterOf,
+  writerOf: WriterOf = () => writer,
 ): Promise<boolean> {
   // Each round makes all the tables whose inputs are ready, so that two files are nearly always under way.
   for (let left = derivations; left.length > 0; ) {
@@ -99,10 +99,9 @@ export async function derive(
   return true;
 }
 
-function planOf(writer: TableWriter, rule: Derivation, writerOf: WriterOf | undefined): PlannedFile[] {
-  const { to, from, sql, monthsBeside, tag, firstFrom, onlyWith } = rule;
-  const ownerOf = (index: number): TableWriter => (index === 0 && firstFrom && writerOf?.(firstFrom)) || writer;
-  const paths = from.map((table, index) => ownerOf(index).pathsOf(table));
+function planOf(writer: TableWriter, rule: Derivation, writerOf: WriterOf): PlannedFile[] {
+  const { to, from, sql, monthsBeside, tag, onlyWith } = rule;
+  const paths = from.map((table) => writerOf(table).pathsOf(table));
   const [firstPaths = []] = paths;
   if (firstPaths.length === 0) return [];
   const code = fingerprint(JSON.stringify([withoutComments(sql()), shapeOf(to)]));
@@ -112,15 +111,12 @@ function planOf(writer: TableWriter, rule: Derivation, writerOf: WriterOf | unde
       writer.withScratch(async (scratch) => {
         const selects: string[] = [];
         for (const [index, table] of from.entries())
-          selects.push(await ownerOf(index).rowsOf(scratch, table, inputs[index] ?? []));
+          selects.push(await writerOf(table).rowsOf(scratch, table, inputs[index] ?? []));
         const select = `${derivedSelect(rule, selects)} where ${condition}`;
         await writer.putRows(path, await scratch.toParquet(to, select));
       });
-    return {
-      path,
-      make,
-      basis: [code, inputs.map((list, index) => list.map((input) => ownerOf(index).files[input]?.hash))],
-    };
+    const hashes = from.map((table, index) => inputs[index]?.map((input) => writerOf(table).files[input]?.hash));
+    return { path, make, basis: [code, hashes] };
   };
   if (monthsBeside === undefined)
     return firstPaths.map((path) => planned(to.name + path.slice(from[0].name.length), [[path]]));

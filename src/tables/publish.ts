@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Position } from "../archive/ledger-walk.ts";
 import type { Span } from "../base/spans.ts";
+import type { Table } from "../sql/table.ts";
 import { problemsOf, remainingDamage } from "./damage.ts";
 import { derive } from "./derive.ts";
 import { Draft, type DraftOptions } from "./draft.ts";
@@ -12,6 +13,7 @@ import { notesOf, oldWorkingFiles } from "./read-manifest.ts";
 import { pollFailureFile, publishProblems } from "./source-problems.ts";
 import type { Owner } from "./swap.ts";
 import { columnsFingerprint, fingerprintOf, type TableSet, type TablesContext, tablesOf } from "./table-set.ts";
+import type { TableWriter } from "./table-writer.ts";
 
 /**
  * DuckDB's share of 1 GB leaves room for the decoded rows, and it spills to disk beyond that. It also leaves a core
@@ -77,10 +79,14 @@ export function publish<Config>(
         const isDone = (await dataset.publish(job)) && !job.ranOutOfTime;
         if (job.last) Object.assign(files, { sequence: job.last.sequence, sha256: job.last.sha256 });
         problems.push(...problemsOf(files.damage), ...job.problemsAtEnd);
+        const writerOf = ({ name }: Table): TableWriter => {
+          const owner = datasets.find(({ tables }) => tables.some((table) => table.name === name));
+          return (owner && job.writerOf(owner.name)) ?? job.writer;
+        };
         return (
           isDone &&
           (await publishProblems(job, dataset.name, dataset === datasets[0] ? failures : [])) &&
-          derive(job.writer, dataset.derivations, options.deadline, (name) => job.writerOf(name))
+          derive(job.writer, dataset.derivations, options.deadline, writerOf)
         );
       };
       const files = draft.datasets[dataset.name] as DatasetFiles;

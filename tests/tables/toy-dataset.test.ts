@@ -1,4 +1,4 @@
-// The recipe for a new dataset in docs/architecture.md: all of it is here, and the rest is one line in a list.
+// The recipe for a new dataset in docs/architecture.md: all of it is here, and the rest is a line in each of two lists.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -11,6 +11,7 @@ import { verifyLake } from "../../src/commands/verify.ts";
 import type { Dataset } from "../../src/datasets/dataset.ts";
 import { DATASETS } from "../../src/datasets/index.ts";
 import { type KeyedTable, SOURCE } from "../../src/sql/table.ts";
+import { decodeTask } from "../../src/tables/keyed/decode-task.ts";
 import { publishKeyed } from "../../src/tables/keyed/publish-keyed.ts";
 import { Reader } from "../../src/tables/reader.ts";
 import { logWorld } from "../support/logs.ts";
@@ -53,13 +54,12 @@ const toy: Dataset = {
     }),
   }),
   async publish(job) {
-    await publishKeyed(
-      job,
-      (path) => path.startsWith("raw/tickets/"),
-      (batch) => ({
-        decode: (_path, bytes) => batch.add(tickets, { source: job.source, ...JSON.parse(String(bytes)) }),
-      }),
-    );
+    const task = decodeTask("decodeTickets", (batch, source: string) => ({
+      decode: ({ bytes }) => batch.add(tickets, { source, ...JSON.parse(String(bytes)) }),
+      notes: undefined,
+    }));
+    const commits = job.commits((path) => path.startsWith("raw/tickets/"));
+    await publishKeyed(job, { commits, tables: [tickets], task, settings: job.source });
     return true;
   },
 };

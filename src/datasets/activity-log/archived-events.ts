@@ -5,8 +5,7 @@ import { readResponses } from "../../archive/raw-file.ts";
 import type { Retirements } from "../../archive/retirements.ts";
 import { codeOf } from "../../base/errors.ts";
 import { CLOCK_TOLERANCE_IN_MS } from "../runs/poll/clocks.ts";
-import { ACTIVITY_LOG, idOf } from "./events.ts";
-import { readEvents } from "./reader.ts";
+import { ACTIVITY_LOG, eventsIn, idOf } from "./events.ts";
 
 /** Tells which events a ledger has, or has pruned. It reads backwards, and only as far as it is asked. */
 export class ArchivedEvents {
@@ -45,7 +44,7 @@ export class ArchivedEvents {
   private async read(entry: FileEntry): Promise<void> {
     try {
       for (const { body } of readResponses(await this.archive.readFile(entry)))
-        for (const { event } of readEvents(body).events) this.ids.add(idOf(event));
+        for (const event of eventsIn(body).events) this.ids.add(idOf(event));
     } catch (error) {
       if (codeOf(error) !== "DAMAGE" && !(error instanceof SyntaxError)) throw error;
     }

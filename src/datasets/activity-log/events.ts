@@ -2,6 +2,7 @@
 // https://learn.microsoft.com/azure/azure-monitor/platform/activity-log-schema
 import { sha256 } from "../../base/hash.ts";
 import { asObject, asText, asTime, type JsonObject, toJson } from "../../base/json-fields.ts";
+import { parseExactly } from "../../services/http/page.ts";
 import type { PROVENANCE, Row } from "../../sql/table.ts";
 import type { activityLogEvents } from "./tables.ts";
 
@@ -58,11 +59,20 @@ export function partsOf(path: string): string[] {
     .filter(Boolean)
     .map((part) => {
       try {
-        return decodeURIComponent(part);
+        return part.includes("%") ? decodeURIComponent(part) : part;
       } catch {
         return part;
       }
     });
+}
+
+export const NO_PAGE = "JSON that is not a page of events";
+
+/** A page's events, and its link to the next. @throws SyntaxError for a body that is no such page. */
+export function eventsIn(body: Buffer): { events: JsonObject[]; link: string | undefined } {
+  const { value, nextLink } = asObject(parseExactly(new TextDecoder().decode(body), false));
+  if (!Array.isArray(value)) throw new SyntaxError(NO_PAGE);
+  return { events: value.map(asObject), link: asText(nextLink) };
 }
 
 /** An event's resource id: its factory's id in lower case, and what follows that. */
@@ -106,7 +116,9 @@ export function rowOfEvent(event: JsonObject): EventRow | undefined {
   const operation = operationOf(event);
   return (
     operation && {
-      ...operation,
+      action: operation.action,
+      kind: operation.kind,
+      name: operation.name,
       event_id: idOf(event),
       occurred_at: asTime(event.eventTimestamp),
       status: statusOf(textIn(event.status)),

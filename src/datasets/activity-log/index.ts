@@ -10,9 +10,7 @@ export const activityLog: Dataset<{ activityLog?: boolean }> = {
   name: ACTIVITY_LOG,
   version: 1,
   tables: [activityLogEvents, activityLogCoverage],
-  derivations: [
-    { ...derivation(runCallers, [pipelineRuns, activityLogEvents], 1), firstFrom: "runs", onlyWith: activityLogEvents },
-  ],
+  derivations: [{ ...derivation(runCallers, [pipelineRuns, activityLogEvents], 1), onlyWith: activityLogEvents }],
   appliesTo: runs.appliesTo,
   collect: async (archive, source, options, config) =>
     (await import("./collect.ts")).collectActivityLog(archive, source, options, config.activityLog ?? false),

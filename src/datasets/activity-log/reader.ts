@@ -1,13 +1,13 @@
 // https://learn.microsoft.com/rest/api/monitor/activity-logs/list
 import type { Deadline } from "../../base/deadline.ts";
-import { asObject, asText, type JsonObject } from "../../base/json-fields.ts";
+import type { JsonObject } from "../../base/json-fields.ts";
 import { outline } from "../../base/json-outline.ts";
 import type { Span } from "../../base/spans.ts";
 import { iso } from "../../base/time.ts";
 import type { Source } from "../../services/connect.ts";
 import type { Reply } from "../../services/http/client.ts";
-import { parseExactly } from "../../services/http/page.ts";
 import { type Purpose, ServiceError } from "../../services/http/service-error.ts";
+import { eventsIn, NO_PAGE } from "./events.ts";
 
 export interface LoggedEvent {
   event: JsonObject;
@@ -58,12 +58,9 @@ export async function* groupEvents(
 }
 
 /** @throws SyntaxError for a body that is not a page of events. */
-export function readEvents(body: Buffer): { events: LoggedEvent[]; next: URL | undefined } {
-  const { value, nextLink } = asObject(parseExactly(new TextDecoder().decode(body), false));
-  const { records } = outline(body);
-  const link = asText(nextLink);
+function readEvents(body: Buffer): { events: LoggedEvent[]; next: URL | undefined } {
+  const [{ events, link }, { records }] = [eventsIn(body), outline(body)];
   const next = (link && URL.parse(link)) || undefined;
-  if (!Array.isArray(value) || value.length !== records.length || (link && !next))
-    throw new SyntaxError("JSON that is not a page of events");
-  return { next, events: records.map((range, at) => ({ event: asObject(value[at]), bytes: body.subarray(...range) })) };
+  if (events.length !== records.length || (link && !next)) throw new SyntaxError(NO_PAGE);
+  return { next, events: records.map((range, at) => ({ event: events[at] ?? {}, bytes: body.subarray(...range) })) };
 }

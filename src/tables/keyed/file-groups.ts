@@ -2,40 +2,33 @@
 import { pMapIterable } from "p-map";
 import type { StoredCommit } from "../../archive/commit.ts";
 import { codeOf } from "../../base/errors.ts";
-import { THREADS } from "../../base/threads.ts";
+import { inThread, THREADS } from "../../base/threads.ts";
 import type { NewCommit } from "../publish-job.ts";
+import type { DecodedGroup, DecodeTask, RawFile } from "./decode-task.ts";
 
 /** A group ends with a commit once it has the first size, and inside one at the second. */
 const ENOUGH_BYTES = 4_000_000;
 const MOST_BYTES = 10_000_000;
 
-/** A raw file that is as its commit describes it. */
-export interface CheckedFile {
-  path: string;
-  bytes: Buffer;
-  listedBy: StoredCommit;
-}
-
-/** @param isSmallJob is true when these are all of the job's files, and too few to be worth a thread. */
-export type GroupDecoder<Decoded> = (files: CheckedFile[], isSmallJob: boolean) => Promise<Decoded>;
-
 interface Group {
-  files: CheckedFile[];
+  files: RawFile[];
   /** The commit that ends with this group, unless the group ends inside one. */
   completes: StoredCommit | undefined;
 }
 
-type DecodedGroup<Decoded> = Pick<Group, "completes"> & { decoded: Decoded };
-
-export async function* decodedGroups<Decoded>(
+export async function* decodedGroups<Settings, Notes>(
   commits: AsyncIterable<NewCommit>,
-  decode: GroupDecoder<Decoded>,
-): AsyncGenerator<DecodedGroup<Decoded>> {
-  const decodeGroup = async ({ files, completes }: Group, index: number): Promise<DecodedGroup<Decoded>> => {
-    const isSmallJob = index === 0 && files.reduce((sum, { bytes }) => sum + bytes.length, 0) < ENOUGH_BYTES;
-    return { decoded: await decode(files, isSmallJob), completes };
+  task: DecodeTask<Settings, Notes>,
+  settings: Settings,
+): AsyncGenerator<DecodedGroup<Notes> & Pick<Group, "completes">> {
+  const decode = async ({ files, completes }: Group, index: number) => {
+    const contents = files.map(({ bytes }) => bytes);
+    // These are then all of the job's files, and too few to be worth a thread.
+    const isSmallJob = index === 0 && contents.reduce((sum, { length }) => sum + length, 0) < ENOUGH_BYTES;
+    const input = { files, settings };
+    return { ...(await (isSmallJob ? task.run(input) : inThread(task, input, contents))), completes };
   };
-  yield* pMapIterable(groupsOf(commits), decodeGroup, { concurrency: THREADS + 1, backpressure: THREADS + 2 });
+  yield* pMapIterable(groupsOf(commits), decode, { concurrency: THREADS + 1, backpressure: THREADS + 2 });
 }
 
 async function* groupsOf(commits: AsyncIterable<NewCommit>): AsyncGenerator<Group> {
@@ -52,7 +45,7 @@ async function* groupsOf(commits: AsyncIterable<NewCommit>): AsyncGenerator<Grou
       if (size >= MOST_BYTES) yield take();
       // The job has noted the damage.
       const bytes = await read().catch((error) => (codeOf(error) === "DAMAGE" ? undefined : Promise.reject(error)));
-      if (bytes) group.files.push({ path, bytes, listedBy: stored });
+      if (bytes) group.files.push({ path, bytes, sourceOrigin: stored.commit.origin });
       size += bytes?.length ?? 0;
     }
     group.completes = stored;

@@ -8,6 +8,7 @@ import { readPage } from "../../../services/http/page.ts";
 import { recordFormatOf } from "../../../services/lookup.ts";
 import { isImportedKind, RUN_KINDS, type RunKind } from "../../../services/run-kinds.ts";
 import type { KeyedTable, PROVENANCE, Row, Table } from "../../../sql/table.ts";
+import type { RawFile } from "../../../tables/keyed/decode-task.ts";
 import { type CustomField, isOfActivities } from "../custom-field.ts";
 import { outdatedIn } from "../diagnostics/outdated.ts";
 import type { LogFacts } from "../diagnostics/record.ts";
@@ -36,13 +37,6 @@ export interface RecordOrigin {
   log?: LogFacts;
   /** True when the same file has a later state of the run, so that this one adds nothing unless it has a secret. */
   isOutdated?: boolean;
-}
-
-/** A raw file, and what its source was bound to when it was archived. */
-export interface RawFile {
-  path: string;
-  bytes: Buffer;
-  sourceOrigin: Origin;
 }
 
 export type DecodedRow<T extends Table> = Omit<

@@ -2,10 +2,9 @@ import type { StoredCommit } from "../../../archive/commit.ts";
 import { readCoverage, toRanges } from "../../../archive/coverage.ts";
 import { belongsTo } from "../../../archive/period.ts";
 import { type Span, union } from "../../../base/spans.ts";
-import { inThread } from "../../../base/threads.ts";
 import { DAY, dayOf, iso } from "../../../base/time.ts";
-import type { GroupDecoder } from "../../../tables/keyed/file-groups.ts";
-import { publishDecoded } from "../../../tables/keyed/publish-keyed.ts";
+import type { Batch } from "../../../tables/keyed/batch.ts";
+import { type BatchSteps, publishKeyed } from "../../../tables/keyed/publish-keyed.ts";
 import { tableFilePath } from "../../../tables/paths.ts";
 import type { PublishJob } from "../../../tables/publish-job.ts";
 import { type SettingsConfig, settingsOf } from "../../settings/of-source.ts";
@@ -13,10 +12,10 @@ import { publishSettings, type SourceFacts } from "../../settings/publish.ts";
 import type { SourceSettings } from "../../settings/settings.ts";
 import { coverage } from "../coverage-table.ts";
 import type { CustomField } from "../custom-field.ts";
-import { hasRuns, isOfAnyDay, rowDecoder } from "../decode/decoder.ts";
+import { hasRuns, isOfAnyDay, rowDecoder, TABLE_OF } from "../decode/decoder.ts";
 import { withLateBinding } from "../diagnostics/late-binding.ts";
 import { type ImportedSummary, importedTime } from "../imported-time.ts";
-import { type DecodedRuns, decodeRuns } from "./decode-runs.ts";
+import { decodeRuns, type RunNotes } from "./decode-runs.ts";
 import { RunBatch } from "./run-batch.ts";
 
 export interface RunsConfig extends SettingsConfig {
@@ -40,18 +39,13 @@ export async function publishRuns(job: PublishJob<RunsConfig>): Promise<boolean>
   const summary: RunsSummary = { source, settings, imported: writer.dataset.sequence > 0 ? imported : undefined };
   writer.dataset.summary = summary;
   const { fields } = writer.dataset.options as RunsOptions;
-  const decode: GroupDecoder<DecodedRuns> = async (group, isSmallJob) => {
-    const files = group.map(({ path, bytes, listedBy }) => ({ path, bytes, sourceOrigin: listedBy.commit.origin }));
-    const contents = files.map(({ bytes }) => bytes);
-    return isSmallJob ? decodeRuns.run({ files, fields }) : inThread(decodeRuns, { files, fields }, contents);
-  };
   const isWanted = (path: string): boolean => hasRuns(path) && (!days || isOfAnyDay(path) || belongsTo(days, path));
   const lastType = writer.dataset.sequence > 0 ? source?.type : undefined;
   const commits = withLateBinding(job.commits(isWanted), writer.dataset, lastType);
-  await publishDecoded(job, commits, decode, (batch) => {
+  const stepsFor = (batch: Batch): BatchSteps<RunNotes> => {
     const runs = new RunBatch(job, batch, rowDecoder(fields));
     return {
-      add: (decoded) => runs.add(decoded),
+      add: (notes) => runs.add(notes),
       async finish(earlier, last) {
         await runs.maskTrees(earlier);
         if (runs.importedDays.size > 0)
@@ -63,7 +57,8 @@ export async function publishRuns(job: PublishJob<RunsConfig>): Promise<boolean>
         };
       },
     };
-  });
+  };
+  await publishKeyed(job, { commits, tables: Object.values(TABLE_OF), task: decodeRuns, settings: fields, stepsFor });
   if (!summary.source) return true;
   summary.settings = settingsOf(job.config, job.source, summary.source.isImportedOnly, summary.settings);
   return publishSettings(writer, summary.settings, summary.source, job.deadline);

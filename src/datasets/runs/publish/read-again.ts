@@ -2,7 +2,8 @@
 import type { Archive } from "../../../archive/archive.ts";
 import { parseRawPath } from "../../../archive/paths.ts";
 import { RunledgerError } from "../../../base/errors.ts";
-import { type OnRecord, type RawFile, readRecords } from "../decode/decoder.ts";
+import type { RawFile } from "../../../tables/keyed/decode-task.ts";
+import { type OnRecord, readRecords } from "../decode/decoder.ts";
 
 /** A raw file, and a response's place in it. */
 export type Place = [path: string, response: number];

@@ -13,7 +13,7 @@ import { StaleTables } from "../../../tables/locked-tables.ts";
 import type { PublishJob } from "../../../tables/publish-job.ts";
 import { type RecordKind, type RowDecoder, TABLE_OF } from "../decode/decoder.ts";
 import { identityOf, KINDS, MASKED_COLUMNS, mayHoldMore } from "./candidates.ts";
-import type { DecodedRuns } from "./decode-runs.ts";
+import type { RunNotes } from "./decode-runs.ts";
 import { type Place, readAgain } from "./read-again.ts";
 import { addLinks, ownerOf, placeOf, RunTrees, runLinks, type Tree, type TreeFact } from "./run-trees.ts";
 
@@ -23,7 +23,7 @@ interface Affected {
   day: string | undefined;
 }
 
-/** Gathers decoded runs into one batch. */
+/** What the runs of one batch say of their trees. */
 export class RunBatch {
   /** The days on which imported records started. */
   readonly importedDays: Set<string> = new Set();
@@ -31,17 +31,15 @@ export class RunBatch {
   private readonly facts: TreeFact[][] = [];
 
   constructor(
-    private readonly job: Pick<PublishJob<unknown>, "source" | "commitAt" | "readFile" | "noteUnreadable">,
+    private readonly job: Pick<PublishJob<unknown>, "source" | "commitAt" | "readFile">,
     private readonly batch: Batch,
     private readonly decodeRow: RowDecoder,
   ) {}
 
-  async add({ rows, facts, importedDays, unreadable }: DecodedRuns): Promise<void> {
-    this.batch.addRows(rows, Object.values(TABLE_OF));
+  add({ facts, importedDays }: RunNotes): void {
     this.facts.push(facts);
     for (const fact of facts) this.trees.add(fact);
     for (const day of importedDays) this.importedDays.add(day);
-    for (const path of unreadable) await this.job.noteUnreadable(path);
   }
 
   /**
