@@ -2,10 +2,11 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
-import { APP_ENTRIES, bundle } from "./bundle.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+// esbuild resolves paths from the folder that is current when it loads.
+const { build } = await import("esbuild");
+const { APP_ENTRIES, bundle } = await import("./bundle.mjs");
 rmSync("dist", { recursive: true, force: true });
 await bundle({ index: "src/index.ts", cli: "src/cli/main.ts", ...APP_ENTRIES }, "dist");
 await build({

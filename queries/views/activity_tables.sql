@@ -1,4 +1,4 @@
--- One row for each activity run in table_loads, to name its table beside it. A data flow with several sinks has only table_name and finding.
+-- One row for each activity run in table_loads. Join it to activity_runs to show each activity's table. A data flow with several sinks has only table_name and finding.
 -- @table_name The name that its load is listed under. For several sinks, the first name and how many more there are.
 select source, run_id, activity_run_id, run_date, table_name, from_name, to_name, name_note, usual_rows, finding
 from base_table_loads

@@ -1,10 +1,10 @@
 -- One row for each pipeline run, debug runs included, with the rules that commands, questions, the monitor and Power BI share.
--- Lists of runs stand on it. Statistics and alerts stand on run_facts.
--- @run_at The time of the run, by which every period selects it: its start or, without one, its last change.
+-- Use it to list runs, and run_facts for statistics and alerts.
+-- @run_at The time that --from, --to and the monitor filter on. It is the run's start or, without one, its last change.
 -- @finished_at When the run reached its final status: its end or, without one, its last change. Null while it is open.
 -- @trigger_label What "Triggered by" shows: the trigger's name, Manual, or the parent run's pipeline.
 -- @is_counted 1 for a run that counts in statistics and alerts, which is every run but a debug run.
--- @is_open 1 for a run that was last seen unfinished. A run that was only imported is not open, since nothing follows it: its outcome is unknown.
+-- @is_open 1 for a run that was last seen unfinished. An unfinished run that was only imported has 0, since runledger will not learn how it ended.
 -- @success 1 when the run succeeded, 0 when it failed, and otherwise null. Its average is the success rate.
 -- @succeeded_ms The duration of a run that succeeded, and otherwise null. Medians and percentiles are taken of this.
 select

@@ -1,11 +1,11 @@
 -- One row for each thing that needs a person. "runledger check", the monitor's overview, alerts and notifications select from it.
--- It reads more tables than serverless SQL allows, so "sql deploy" leaves it out. The views that it stands on are deployed.
+-- It reads more tables than serverless SQL allows, so "sql deploy" leaves it out. The views that it reads are deployed.
 -- @engine duckdb
 -- @kind failed, hung, missing, late, unusual-load, stopped-trigger, source or gap.
 -- @subject The pipeline, table, trigger or source that it is about.
--- @item What tells it from others of its kind in the source. A missing run keeps it when the run turns up late.
+-- @item An id that is unique within the source and kind. It stays the same when a missing run turns up late.
 -- @happened_at When the run failed or became hung, the deadline passed, the load started, the trigger was stopped, the source last answered, or the gap ends.
--- @is_current 1 for how things stand now, which is listed whatever the period. 0 for what is listed in the period of happened_at.
+-- @is_current 1 for a problem that still lasts, which is always listed. 0 for one that is listed only when happened_at is in the chosen period.
 -- @detail The cause of a failure, or what is wrong with a source.
 -- @loaded_at When an unusual load started, or the last load of a table that has stopped.
 -- @state The outcome of an expected run, the finding of a load, the health of a source, or the state of a gap.

@@ -1,6 +1,6 @@
--- One row for each time that a definition was added, changed or deleted. What was there at the first reading is no change.
+-- One row for each time that a definition was added, changed or deleted. The definitions that already existed when runledger first read them are not listed.
 -- @changed_at When it happened, as time_basis says.
--- @changed_by Who published it, from the Activity Log or a gateway log. Null unless one caller made all the requests for it between the two readings, and one of them succeeded, can make such a change, and was within a minute of the time that the service gives.
+-- @changed_by Who published it, from the Activity Log or a gateway log. Null when that is in doubt, as when two callers wrote to it between two readings. docs/people.md has the rules.
 select
     d.source,
     d.kind,

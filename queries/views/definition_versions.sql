@@ -2,7 +2,7 @@
 -- The services keep only the published version, so a version that came and went between two readings is not here.
 -- @valid_to When the next version came into force, or the deletion was seen. Null for the version that is in force.
 -- @last_seen_at When runledger last saw this version. Between this and valid_to there may have been another.
--- @known_to Up to when runs are taken to have used it: valid_to or, when the time of the next change is not known, last_seen_at.
+-- @known_to Runs that started before this time count as having used this version. It is valid_to, or last_seen_at when the time of the next change is not known.
 -- @ended_by changed, deleted or unreadable. Null for the version that is in force.
 with events as (
     select

@@ -1,8 +1,8 @@
--- The cube added up by day, month, quarter and year, and from everything down to one event. Filter on period and detail.
+-- The totals of daily_events by day, month, quarter and year, at four levels of detail. Filter on period and detail.
 -- At the detail "all", a period without events has a row of zeros.
 -- @period day, month, quarter or year.
 -- @period_start The period's first day.
--- @detail all, source, origin or event. The columns below that level are null.
+-- @detail all, source, origin or event. The columns of the finer levels are null.
 -- @firsts How many kinds of event were seen for the first time.
 with periods as (
     select 'day' as period union all select 'month' union all select 'quarter' union all select 'year'

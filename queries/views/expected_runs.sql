@@ -1,6 +1,6 @@
--- One row for each time that an expectation in the configuration or a started trigger wanted a run, once it is met or its deadline has passed.
--- A run counts for the occurrence during which it started, and a rerun for that of its original.
--- For a trigger it counts for the firing that started it, and is not listed while it is still going.
+-- One row for each time that a run was due, by an expectation in the configuration or by a started trigger. The row appears when a run has succeeded or the deadline has passed.
+-- A run counts for a due time if it started from shortly before that time until the next one. A rerun counts for the same time as its original.
+-- A trigger's run counts for the firing that started it, and is not listed while it is still going.
 -- @deadline_at When it should have succeeded or, for a trigger, started. A trigger's run is met whenever it succeeds.
 -- @outcome met: succeeded by the deadline. late: succeeded after it, or is still going. failed: every run failed or was cancelled. missing: none started. not covered: the archive cannot tell, since it has a gap there or lacks how a run ended.
 -- @is_missed 1 when the outcome is late, failed or missing.

@@ -1,8 +1,8 @@
 -- One row for each pipeline that is failing now: the last of its runs to finish failed, however long ago. Cancelled runs do not count.
--- Runs under one parent run, of one trigger firing or in one incident are judged together, so a run that succeeds does not hide a sibling that failed.
--- A child pipeline is judged for each parent pipeline by itself, so a success under another parent does not clear it.
--- A failure is cleared by a later try among its siblings with the same parameters, or by its own rerun. Another run's rerun does not clear it.
--- @failed_runs How many of its runs have failed and are not cleared. The other columns are of the last of them.
+-- Runs that share a parent run, a trigger firing or an incident count as one attempt, which has failed if any of them did.
+-- A child pipeline that fails under one parent pipeline stays listed even if it succeeds under another.
+-- A failed run is cleared when its own rerun succeeds, or a later run in the same attempt with the same parameters.
+-- @failed_runs How many of its runs have failed and are not cleared. The other columns describe the last of them.
 with attempts as (
     select
         source,

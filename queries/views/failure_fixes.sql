@@ -1,4 +1,4 @@
--- One row for each failed run that a rerun has made good: a later rerun of that run, or of the highest run of its incident, succeeded.
+-- One row for each failed run that a rerun has fixed. That is a later rerun that succeeded, of this run or of the topmost parent that failed with it.
 -- @fixed_at When the first such rerun ended.
 with groups_to_watch as (
     select f.source, f.run_id, f.started_at, case when s.of_root = 1 then f.root_run_group_id else f.run_group_id end as run_group_id

@@ -1,7 +1,7 @@
 -- One row for each failed run, with the activity and message that caused it, followed down through child pipelines.
 -- Of several causes it has the first. run_causes has them all.
--- @is_root 1 unless a failed parent stands for the same incident. A child whose parent failed for another reason is an incident of its own. Filter on it to count each incident once.
--- @is_fixed 1 when a later rerun of this run, or of the highest run of its incident, succeeded.
+-- @is_root 0 for a child run whose failure also failed its parent, and otherwise 1. Filter on 1 to count each incident once.
+-- @is_fixed 1 when a later rerun succeeded, of this run or of root_run_id.
 select
     f.*,
     case when f.root_run_id = f.run_id then 1 else 0 end as is_root,

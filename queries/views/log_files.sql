@@ -1,2 +1,2 @@
--- One row for each log file in the archive. Its lines are the sum of the five counts.
+-- One row for each log file in the archive. records, continuations, directives, blanks and rejected add up to its number of lines.
 select * from base_log_files

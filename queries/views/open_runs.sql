@@ -1,5 +1,5 @@
 -- One row for each run that had not ended when its source was last checked.
--- @checked_at When the source last answered. Age is measured up to then, so a silent collector makes no run look hung.
+-- @checked_at When the source last answered. The run's age is measured up to then, so that it does not look hung just because collecting has stopped.
 -- @age_ms How long the run had been going by then.
 -- @usual_ms The 95th percentile of its pipeline's successful runs in the 60 days before. Null with fewer than three.
 -- @hung_after_ms Twice the usual duration, and at least 10 minutes more than it. With no usual duration, 24 hours.

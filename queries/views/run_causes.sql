@@ -1,6 +1,6 @@
 -- One row for each cause of each failed run, followed down through loops and child pipelines. failures has only the first of each run.
 -- @cause_number 1 for the cause that the service reports or that is likeliest, and then 2, 3 and so on.
--- @is_root 1 unless a failed parent stands for the same incident.
+-- @is_root 0 for a child run whose failure also failed its parent, and otherwise 1.
 with every_cause as (
     select
         source, run_id, pipeline_name, run_date, root_run_id, root_pipeline_name, 1 as cause_number, cause_run_id, cause_pipeline_name, cause_activity_run_id,

@@ -1,4 +1,4 @@
--- One row for each parameter, custom field and annotation of each run. It joins nothing; run_parameters adds what the run knows.
+-- One row for each parameter, custom field and annotation of each run. It is quicker than run_parameters, which also looks up each run.
 -- @kind parameter, annotation, or custom for a field from the configuration or from the logger template.
 -- @name The parameter's or the field's name, or the annotation.
 -- @value Its value, with secrets masked.

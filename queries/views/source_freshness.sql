@@ -4,7 +4,7 @@
 -- @silent_ms How long ago the service last answered.
 -- @is_stale 1 after more than 90 minutes of silence, or if the service has never answered. Even an idle source is recorded every hour.
 -- @gaps How many ranges of time are lost or unconfirmed.
--- @health The first that applies of damaged, failing, stale and ok. source_problems says more about the first two.
+-- @health damaged, failing, stale or ok. If several apply, the first of these. source_problems says more about the first two.
 with facts as (
     select source, to_at, state from base_coverage
     union all

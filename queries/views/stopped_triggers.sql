@@ -1,5 +1,5 @@
 -- One row for each trigger or Fabric schedule that used to be started and has stayed stopped, as after a deployment.
--- It is listed once it has been stopped for 50 minutes, and for 45 days. One whose end time has passed is left out.
+-- It is listed from 50 minutes after it was stopped until 45 days after. One whose end time has passed is left out.
 -- @trigger_name The trigger. A Fabric schedule has its pipeline's name and the start of its own id.
 -- @stopped_at When it was stopped or, where the service does not tell, when it was first seen stopped.
 -- @last_fired_at When it last fired. Null in Fabric.

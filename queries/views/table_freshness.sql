@@ -1,7 +1,7 @@
--- One row for each table or path that loads are listed under: its last successful load, and whether it has stopped loading.
+-- One row for each table_name in table_loads, with its last successful load and whether it has stopped loading.
 -- @loads How many of its loads have succeeded.
 -- @longest_pause_days The most days between two days with loads, in the last two months that had any.
--- @overdue_at When it counts as stopped: one and a half such pauses after the last load. Null until it has loaded on four days, spread over more than a week.
+-- @overdue_at When it counts as stopped, which is 1.5 times longest_pause_days after the last load. Null until it has loaded on four days, spread over more than a week.
 -- @is_stopped 1 when that time has passed, and the archive covers enough of the time since the last load to be sure.
 with listed as (
     select

@@ -1,4 +1,4 @@
--- One row for each place of a name that is in several, such as dbo.Orders in two databases.
+-- One row for each table whose name is used in more than one place, such as dbo.Orders in two databases.
 -- @table_key The name in lower case.
 -- @table_label The name with its place.
 select source, table_key, table_place, concat(table_name, ' in ', table_place) as table_label

@@ -1,7 +1,7 @@
 -- One row for each successful load that wrote no rows or far from its usual, and for each table that stopped loading in the last 60 days.
--- A table that is often empty, or always on that weekday, is not unusual when it is.
+-- An empty load is not listed if the table's loads are often empty, or usually are on that weekday.
 -- @finding empty, low, high or stopped. The other columns of a stopped table are those of its last successful load.
--- @table_label The name, with its place if that name is in several.
+-- @table_label The table's name. If tables in several places have that name, its place is added.
 -- @noticed_at When the load started, or when the table became overdue.
 with found as (
     select

@@ -16,12 +16,12 @@ const eventCounts: Table = {
     signature: SIGNATURE,
     errors: [
       "bigint",
-      "The different causes of each pipeline incident; statuses from 500; fatal and parse errors; critical and error events, and failed audits.",
+      "How many were errors. That counts each different cause of a pipeline incident, HTTP statuses from 500, PHP's fatal and parse errors, and Windows' critical and error events and failed audits.",
     ],
-    warnings: ["bigint", "Statuses from 400 to 499, and warnings."],
+    warnings: ["bigint", "How many were warnings, including HTTP statuses from 400 to 499."],
     informations: [
       "bigint",
-      "Other statuses, notices and deprecations, information and successful audits, and PHP's plain text.",
+      "How many were only information: other HTTP statuses, PHP's notices, deprecations and plain text, and Windows' information events and successful audits.",
     ],
     unclassified: ["bigint", "Events whose level is missing or not known."],
     first_at: ["time", "When the first happened."],

@@ -25,13 +25,14 @@ function screen(
   { ok, problems, sources, notes, checkedAt, from }: CheckResult,
   local: (time: string) => string,
 ): string[] {
-  const ago = (time: string): string => `${roughly(Math.max(0, Date.parse(checkedAt) - Date.parse(time)))} ago`;
+  const age = (time: string): string => roughly(Math.max(0, Date.parse(checkedAt) - Date.parse(time)));
+  const ago = (time: string): string => `${age(time)} ago`;
   const sections = Object.entries(KIND_TITLES).flatMap(([kind, title]) => {
     const own = problems.filter((problem) => problem.kind === kind);
     return own.length > 0 ? [styled("bold", `${title} (${digits(own.length)})`), ...linesOf(own, ago), ""] : [];
   });
   const oldest = sources.flatMap(({ answeredAt }) => answeredAt ?? []).sort()[0];
-  const scope = `${count(sources.length, "source")} since ${local(from).slice(0, 16)}${oldest ? `, with data from ${ago(oldest)} or later` : ""}`;
+  const scope = `${count(sources.length, "source")} since ${local(from).slice(0, 16)}${oldest ? `. The data is up to ${age(oldest)} old` : ""}`;
   const verdict = ok ? styled("green", "All clear") : styled("red", count(problems.length, "problem"));
   return [...sections, ...notes.map(plain), `${verdict}. Checked ${scope}.`];
 }

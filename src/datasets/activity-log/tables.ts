@@ -38,7 +38,7 @@ export const activityLogCoverage: Table<typeof coverage.columns> = {
 
 export const runCallers: Table = {
   name: "run_callers",
-  description: "One row for each run of which it is known who started or cancelled it.",
+  description: "Who started or cancelled each run, where that is known.",
   columns: {
     source: SOURCE,
     run_id: ["id", "The run's id."],

@@ -81,7 +81,7 @@ export const tableLoads: Table = {
     ...loadColumns,
     usual_rows: [
       "bigint",
-      "The median of the rows that the same activity wrote between the same names, on this weekday in the five weeks before. Null for loads that may be of several tables of one name.",
+      "The median of the rows that the same activity wrote between the same names, on this weekday in the five weeks before. Null when the loads may belong to different tables that have the same name.",
     ],
     finding: ["id", "empty, low or high for a successful load whose rows are unusual. Otherwise null."],
   },

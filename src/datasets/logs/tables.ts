@@ -131,7 +131,8 @@ export const rejectedLines: Table = {
 
 export const logFiles: Table = {
   name: "log_files",
-  description: "One row for each log file in the archive. Its lines are the sum of the five counts.",
+  description:
+    "One row for each log file in the archive. records, continuations, directives, blanks and rejected add up to its number of lines.",
   columns: {
     source: SOURCE,
     file_id: ["id", 'Its id. "runledger show ID --raw" gives its bytes back.'],

@@ -131,7 +131,7 @@ export const failedActivities: Table = {
     ...tryColumns,
     was_retried: [
       "flag",
-      "1 when the same activity started again afterwards, in the same turn of its loop. A retry that succeeds on a later UTC day is seen by its retry_attempt.",
+      "1 when the same activity started again afterwards, in the same iteration of its loop. A retry that succeeds on a later UTC day is seen by its retry_attempt.",
     ],
   },
   order: ["run_date", "run_id", "activity_run_id"],
@@ -145,7 +145,10 @@ const runCauses: Table = {
   columns: {
     ...failedRunColumns,
     source: SOURCE,
-    root_run_id: ["id", "The highest run that failed because this one did, or this run itself."],
+    root_run_id: [
+      "id",
+      "The topmost parent run that failed because this one did. Without such a parent, this run itself.",
+    ],
     root_pipeline_name: ["name", "That run's pipeline."],
     root_run_group_id: ["id", "That run's rerun group."],
     cause_run_id: ["id", "The deepest run in which the failure arose."],
@@ -162,7 +165,7 @@ const runCauses: Table = {
     ],
     cause_number: ["integer", "The cause's place among those of this run, from 1."],
     other_causes: ["integer", "How many other causes this run has."],
-    times: ["integer", "How often that activity failed in this way, in turns of a loop or in child runs."],
+    times: ["integer", "How often that activity failed in this way, in iterations of a loop or in child runs."],
     is_inferred: ["flag", "1 when no message of the service names that activity, so that it was chosen by its time."],
   },
   order: ["run_date", "run_id", "cause_number"],

@@ -3,8 +3,8 @@ import { type Columns, SOURCE, type Table } from "../../sql/table.ts";
 
 const columns = {
   source: SOURCE,
-  from_at: ["time", "The start of the first of some UTC days in a row on which imported runs started."],
-  to_at: ["time", "The end of the last of those days."],
+  from_at: ["time", "The start of the range. Imported runs started on each of its UTC days."],
+  to_at: ["time", "The end of the range's last day."],
 } as const satisfies Columns;
 
 export const importedTime: Table<typeof columns> = {

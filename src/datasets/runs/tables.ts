@@ -75,7 +75,10 @@ const pipelineRunColumns = {
   started_at: ["time", "When the run started, or was queued."],
   ended_at: ["time", "When the run ended. Some cancelled runs have no end."],
   duration_ms: ["bigint", "How long the run took, as the service reports it."],
-  updated_at: ["time", "When the service last changed the run. Coverage goes by this time."],
+  updated_at: [
+    "time",
+    "When the service last changed the run. This time decides which range of coverage the run belongs to.",
+  ],
   triggered_by: [
     "name",
     "The trigger's name, Manual, or for a child run an id, as the service gives it. It never names a person.",
@@ -88,7 +91,7 @@ const pipelineRunColumns = {
   is_rerun: ["flag", "1 for a rerun, 0 for an original run. Null for a run from Log Analytics, which does not say."],
   seen_superseded: [
     "flag",
-    "1 when the service said that a rerun had replaced this run. A 0 can be stale: use is_latest.",
+    "1 when the service said that a rerun had replaced this run. A 0 can be out of date, so use is_latest.",
   ],
   parameters: ["json", "The parameters as a JSON object, with secrets masked."],
   annotations: ["json", "The annotations as a JSON array."],
@@ -147,7 +150,7 @@ const activityRunColumns = {
   ],
   linked_service_name: ["name", "The linked service, where the service names one."],
   child_run_id: ["id", "The run that an Execute Pipeline or Invoke Pipeline activity started."],
-  iteration_hash: ["id", "Shared by the activities of one turn of a loop. It repeats across runs."],
+  iteration_hash: ["id", "Shared by the activities of one iteration of a loop. It repeats across runs."],
   retry_attempt: ["bigint", "The retry's number, where the service gives one."],
   recovery_status: ["id", "The service's recovery status, usually None."],
   user_properties: ["json", "The user properties as a JSON object, with secrets masked."],
@@ -175,7 +178,7 @@ const triggerRunColumns = {
   trigger_type: ["id", "ScheduleTrigger, TumblingWindowTrigger, BlobEventsTrigger and so on."],
   status: [
     "id",
-    "Succeeded, Failed, Running and others. A schedule succeeds by starting its run; a tumbling window mirrors the run's result.",
+    "Succeeded, Failed, Running and others. A schedule trigger has succeeded once it has started its run. A tumbling window has the same result as its run.",
   ],
   is_final: ["flag", "1 when the status will not change again."],
   run_date: ["date", "The UTC day on which the trigger fired."],

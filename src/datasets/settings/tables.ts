@@ -25,7 +25,8 @@ export const sourceLabels: Table = {
 
 export const occurrences: Table = {
   name: "occurrences",
-  description: "Each time at which an expectation wants a run, from the start of the archive to the end of next month.",
+  description:
+    "Each time at which a run is due by an expectation, from the start of the archive to the end of next month.",
   columns: {
     source: SOURCE,
     expectation: ["name", "The expectation's name, which by default is its pipeline's."],
