@@ -20,7 +20,7 @@ export const CONFIG = {
 };
 
 /** 2,000 pipelines, and parameters that no two runs share. */
-function vary(runs: Run[]) {
+export function vary(runs: Run[]) {
   for (const run of runs) {
     const hash = sha256(run.id);
     run.pipeline = `load_${Number.parseInt(hash.slice(0, 6), 16) % 2000}`;

@@ -22,6 +22,7 @@ import * as otherWays from "./other-ways.ts";
 import { callers } from "./people.ts";
 import * as querying from "./querying.ts";
 import { readersDuringRebuilds } from "./readers.ts";
+import * as rebuilding from "./rebuilding.ts";
 import * as scalingOut from "./scaling-out.ts";
 import { smallLogs } from "./small-logs.ts";
 
@@ -30,6 +31,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   ...hardship,
   ...archive,
   ...querying,
+  ...rebuilding,
   ...commands,
   ...beingTold,
   ...logs,

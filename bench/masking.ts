@@ -7,7 +7,7 @@ import { fabricate } from "./fabricate.ts";
 import { inTurns, PEAK_MEMORY, report, s, timed } from "./measure.ts";
 
 /** Every tenth run is the parent of the next nine, and has a password of its own that their errors repeat. */
-function plantSecrets(runs: Run[]) {
+export function plantSecrets(runs: Run[]) {
   runs.forEach((run, at) => {
     const parent = runs[at - (at % 10)] as Run;
     const password = `Pw9-${parent.id.slice(0, 13)}`;
