@@ -37,24 +37,24 @@ described as (
     select
         timed.* exclude (message, raw_path),
         if(all_have_seconds, clock_second, clock_second // 60 * 60) as moment,
-        -- Exports differ in their line ends, and some turn all but ASCII into question marks.
-        md5_number(regexp_replace(message, '[^a-zA-Z0-9]+', '', 'g')) as message_hash,
         -- Only what all of them say can be compared.
-        hash(moment, event_id, if(all_have_writer, writer, null), if(all_have_text, message_hash, null)) as likeness
+        hash(moment, event_id, if(all_have_writer, writer, null)) as slot,
+        -- Exports differ in their line ends, and some turn all but ASCII into question marks.
+        if(all_have_text, hash(regexp_replace(message, '[^a-zA-Z0-9]+', '', 'g')), 0) as wording
     from timed
     join contested using (bucket)
 ),
 
 -- Each owner's different events.
 events as (
-    select owner, moment, likeness, event_id, min(writer) as writer, min(level) as level, min(record_id) as number
+    select owner, moment, slot, event_id, min(writer) as writer, min(level) as level, min(record_id) as number, min(wording) as wording
     from (
-        select owner, moment, likeness, writer, event_id, level, record_id from described
+        select owner, moment, slot, writer, event_id, level, record_id, wording from described
         union all
-        select owner, clock_second, hash(file_id, log_line), writer, event_id, level, record_id from timed anti join contested using (bucket)
+        select owner, clock_second, hash(file_id, log_line), writer, event_id, level, record_id, 0 from timed anti join contested using (bucket)
     )
     where exists (from described where server is null)
-    group by owner, moment, likeness, event_id
+    group by owner, moment, slot, event_id
 ),
 
 -- A kind is what a filter can choose by.
@@ -62,7 +62,11 @@ kinds as (select distinct owner, event_id, writer, level from events),
 
 owners as (
     select *
-    from (select owner, min(moment) as first_at, max(moment) as last_at, count(*) as all_events from events group by owner)
+    from (
+        select owner, min(moment) as first_at, max(moment) as last_at, count(*) as all_events, count(distinct pause) as pauses
+        from (select owner, moment, moment - lag(moment) over (partition by owner order by moment) as pause from events)
+        group by owner
+    )
     join (
         select
             owner,
@@ -80,13 +84,13 @@ pairs as (
     select distinct owner, other
     from (
         select owner, is_named, unnest(list_concat(
-            list(owner) filter (is_named) over (partition by likeness),
-            [arg_max(owner, (all_events, owner)) over (partition by likeness), lag(owner) over in_time, lag(owner, 2) over in_time]
+            list(owner) filter (is_named) over (partition by slot),
+            [arg_max(owner, (all_events, owner)) over (partition by slot), lag(owner) over in_time, lag(owner, 2) over in_time]
         )) as other
         from events
         join owners using (owner)
-        semi join described using (likeness)
-        window in_time as (partition by likeness order by last_at, owner)
+        semi join described using (slot)
+        window in_time as (partition by slot order by last_at, owner)
     )
     where not is_named and other <> owner
 ),
@@ -98,6 +102,7 @@ sides as (
         count(*) as in_both_times,
         count(twin.owner) as shared,
         count(*) filter (twin.number = events.number) as same_numbers,
+        count(*) filter (twin.wording = events.wording) as same_words,
         -- No filter explains an event that the other lacks, though it has that kind.
         count(*) filter (twin.owner is null and exists (
             from kinds
@@ -108,7 +113,7 @@ sides as (
     join owners as own on own.owner = pair.owner
     join owners as others on others.owner = pair.other
     join events on events.owner = own.owner and moment between others.first_at and others.last_at
-    left join events as twin on twin.owner = others.owner and twin.likeness = events.likeness
+    left join events as twin on twin.owner = others.owner and twin.slot = events.slot
     group by own.owner, others.owner
 ),
 
@@ -120,7 +125,9 @@ verdicts as (
         case
             when 2 * one.same_numbers > one.shared then 'same'
             when own.host <> others.host then 'different'
-            -- A few events can be worded differently. Without providers, different kinds can look like one.
+            -- Servers can keep the same schedule. Many events at the same uneven times are one log's, in another language or edited.
+            when 2 * one.same_words <= one.shared and least(one.shared, own.pauses, others.pauses) < 10 then 'different'
+            -- An event can be lost to a bad line. Without providers, different kinds can look like one.
             when least(greatest(one.missing, two.missing), least(one.in_both_times, two.in_both_times) - one.shared)
                 > one.shared / if(least(own.writers, others.writers) = 0, 2, 20) then 'different'
             when one.shared >= least(3, greatest(one.in_both_times, two.in_both_times), own.all_events, others.all_events) then 'same'
@@ -157,7 +164,7 @@ linked as (
 first_exports as (select owner, min(other) as first_export from linked group by owner),
 
 named_events as (
-    select named_owner, likeness as named_likeness, min(other) as found_on
+    select named_owner, slot as named_slot, min(other) as found_on
     from (
         select distinct coalesce(first_export, owner) as named_owner, other from same_logs left join first_exports using (owner) where is_named
     )
@@ -169,16 +176,19 @@ identified as (
     select
         described.*,
         coalesce(found_on, first_export, owner) as machine,
+        -- Exports that were found to be of one log can word an event differently.
+        if(server is null or matched_server is not null, slot, hash(slot, wording)) as likeness,
         case
             when record_id is null then (machine, at_second, vagueness, null, likeness)
             else (machine, clock_second // 60, null, record_id, cast(event_id as ubigint))
         end as identity
     from described
     left join first_exports using (owner)
-    left join named_events on named_owner = coalesce(first_export, owner) and named_likeness = likeness
+    left join named_events on named_owner = coalesce(first_export, owner) and named_slot = slot
+    left join (select distinct found_on as matched_server from named_events) on matched_server = owner
     -- Where exports were joined into one file, a numbered event can be in it twice.
     qualify record_id is null
-        or row_number() over (partition by file_id, identity, occurred_at, computer, log_name, message_hash order by log_line) = 1
+        or row_number() over (partition by file_id, identity, occurred_at, computer, log_name, wording order by log_line) = 1
 ),
 
 -- Other rows of one export are separate events, however alike. The most that any export has are kept.

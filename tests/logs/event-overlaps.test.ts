@@ -36,6 +36,7 @@ const DAY = ["10 Error Disk 7", "11 Information Dns 1", "12 Error Dns 2", "13 Wa
 const only = (word: string) => DAY.filter((event) => event.includes(word));
 const NIGHTLY = ["01 Information Backup 1", "02 Information Backup 2", "23 Information Backup 3"];
 const hoursOf = (list: string) => list.replace(/\d+/g, "$&:00:00");
+const UNEVEN = Array.from({ length: 12 }, (_, n) => new Date(43_200_000 + n * n * 1000).toISOString().slice(11, 19));
 const AUTUMN = "25.10.2026";
 
 /** Each case has a month of its own, so that one import does for all. Its times are in UTC. */
@@ -122,6 +123,21 @@ const CASES: [name: string, month: string, files: Record<string, string>, times:
     "2025-05",
     { "xml/all.xml": unrendered("2025-05", ...DAY), "csv/errors.csv": listed("2025-05", ...only("Error")) },
     hoursOf("10 11 12 13 14"),
+  ],
+  [
+    "two servers that keep one schedule, and say different things",
+    "2025-06",
+    { "up.csv": listed("2025-06", ...NIGHTLY), "down.csv": listed("2025-06", ...NIGHTLY).replaceAll("Größe", "Down") },
+    hoursOf("01 01 02 02 23 23"),
+  ],
+  [
+    "one log at uneven times, in two languages",
+    "2025-07",
+    {
+      "en/all.csv": viewer("14.07.2025", UNEVEN),
+      "de/all.csv": viewer("14.07.2025", UNEVEN).replaceAll("Bad", "Fehlerhafter"),
+    },
+    UNEVEN.join(" ").replace(/\b12:(?=\d\d:)/g, "10:"),
   ],
   [
     "an event of the repeated hour counts once, whether or not an export shows its pass",
