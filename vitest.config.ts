@@ -15,6 +15,8 @@ function project(name: string, include: string, exclude: string[], timeout: numb
       setupFiles: ["tests/support/setup.ts"],
       testTimeout: timeout,
       hookTimeout: timeout,
+      // The default of one second is too short on a busy machine.
+      expect: { poll: { timeout: 60_000 } },
     },
   };
 }
@@ -23,6 +25,7 @@ export default defineConfig({
   test: {
     // One more than there are cores, since some tests wait for locks and other processes.
     maxWorkers: availableParallelism() + 1,
+    globalSetup: ["tests/support/temporary-folder.ts"],
     projects: [
       project(
         "product",

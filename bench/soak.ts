@@ -1,4 +1,5 @@
 // Lives the 60-day fault test with many seeds: npm run soak -- [FIRST_SEED] [LAST_SEED]. Every fifth is in Fabric.
+// Every eleventh also publishes the derived tables, which the comparison does not read.
 // The seeds are shared out among copies of this program, one for each core.
 import "../tests/support/loopback-only.mjs";
 import { fork } from "node:child_process";
@@ -15,7 +16,8 @@ const NODE_FLAGS = ["--min-semi-space-size=64", "--max-semi-space-size=64", "--s
 
 async function live(seed: number): Promise<Counts> {
   process.env.XDG_CACHE_HOME = scratch();
-  const life = await liveSixtyDays(seed, { inFabric: seed % 5 === 0, onlySync: seed % 3 === 0 }).catch((error) => {
+  const kind = { inFabric: seed % 5 === 0, onlySync: seed % 3 === 0, allTables: seed % 11 === 0 };
+  const life = await liveSixtyDays(seed, kind).catch((error) => {
     console.log(`Seed ${seed} failed: ${error.message}`);
     return { failedSeeds: 1 };
   });

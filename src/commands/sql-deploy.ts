@@ -48,15 +48,18 @@ export async function deploySql(context: Context, options: SqlOptions): Promise<
     }
 
     const run: RunStatement = (sql, doing) => server.run(settings.database, sql, doing);
-    const views: DeployedView[] = [];
     const portable = catalog.views.filter(isPortable);
-    for (const { name } of portable) {
-      report("counting views", views.length, portable.length);
-      views.push(
-        notCreated.get(name) ?? (await checkView(context, run, name).catch((error) => refusedView(name, error))),
-      );
-    }
-    return views;
+    return withReader(context, async (reader) => {
+      const views: DeployedView[] = [];
+      for (const { name } of portable) {
+        report("counting views", views.length, portable.length);
+        views.push(
+          notCreated.get(name) ??
+            (await checkView(context, reader, run, name).catch((error) => refusedView(name, error))),
+        );
+      }
+      return views;
+    });
   });
 }
 
@@ -76,19 +79,21 @@ function refusedView(view: string, error: unknown): DeployedView {
   return { view, onServer: null, here: null, error: error.message };
 }
 
-async function checkView(context: Context, run: RunStatement, view: string): Promise<DeployedView> {
+function withReader<T>(context: Context, work: (reader: Reader) => Promise<T>): Promise<T> {
+  return Reader.use(context, work, { mayBeEmpty: true });
+}
+
+async function checkView(context: Context, shared: Reader, run: RunStatement, view: string): Promise<DeployedView> {
   // Selecting every column finds a type that does not fit its file, which counting alone would not.
   await firstCell(run, `select top 1 * from ${quoted(view)}`, `select from ${view}`);
-  const count = async (): Promise<DeployedView> => {
+  const count = async (reader: Reader): Promise<DeployedView> => {
     const onServer = await firstCell(run, `select count_big(*) as n from ${quoted(view)}`, `count ${view}`);
-    const [row] = await Reader.use(context, (reader) => reader.rows(`select count(*) as n from "${view}"`), {
-      mayBeEmpty: true,
-    });
+    const [row] = await reader.rows(`select count(*) as n from "${view}"`);
     return { view, onServer: Number(onServer), here: Number(row?.n) };
   };
-  const first = await count();
-  // A publish between the two counts makes them differ once.
-  return first.onServer === first.here ? first : count();
+  const first = await count(shared);
+  // A publish since that reader was opened makes them differ, and a new reader sees it.
+  return first.onServer === first.here ? first : withReader(context, count);
 }
 
 async function firstCell(run: RunStatement, sql: string, doing: string): Promise<unknown> {

@@ -8,8 +8,7 @@ import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
-import { runledger } from "../support/in-process.ts";
-import { scratch } from "../support/processes.ts";
+import { runledger, scratch } from "../support/processes.ts";
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/format-1/${name}`, import.meta.url));
 const frozen = Object.entries(unzipSync(fixture("archive.zip")));

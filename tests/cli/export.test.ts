@@ -31,9 +31,17 @@ beforeAll(async () => {
   lake = w.lake.location;
 });
 
+const originals = new Map<string, { folder: string; result: Awaited<ReturnType<typeof runledger>> }>();
+
+/** Each bundle is made once, and each test gets a copy of its own. */
 async function exported(...args: string[]) {
+  const folder = originals.get(args.join())?.folder ?? join(scratch(), "bundle");
+  const result =
+    originals.get(args.join())?.result ??
+    (await runledger(lake, "export", folder, "--lake", ".", "--source", "sales", ...args));
+  originals.set(args.join(), { folder, result });
   const bundle = join(scratch(), "bundle");
-  const result = await runledger(lake, "export", bundle, "--lake", ".", "--source", "sales", ...args);
+  if (existsSync(folder)) cpSync(folder, bundle, { recursive: true });
   const files = existsSync(bundle)
     ? readdirSync(bundle, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
     : [];

@@ -4,8 +4,9 @@ import { status } from "../../src/commands/status.ts";
 import { memoryLake } from "../../src/lake/memory.ts";
 import { wrappedError } from "../../src/simulator/answers.ts";
 import { estate, steadyLoad } from "../../src/simulator/estate.ts";
+import { plainWorld } from "../support/few-tables.ts";
 import { allRows, assertViewsMatchRecord } from "../support/record.ts";
-import { simpleRun, T0, type World, world } from "../support/world.ts";
+import { simpleRun, T0, type World } from "../support/world.ts";
 
 const states = async (w: World) => (await w.coverage()).map(({ state }) => state);
 const rawFiles = async (w: World) => (await w.lake.archive.list("raw")).length;
@@ -18,7 +19,7 @@ function record(w: World) {
 }
 
 test("a first sync holds all 45 days; a second changes no row and stores nothing; a rebuild gives the same rows", async () => {
-  const w = world();
+  const w = plainWorld();
   const days = { seed: 7, from: T0 - 50 * DAY, to: T0 + DAY, present: T0 };
   w.adf().add(estate("sales", days)).add(estate("finance", days));
   w.synapse().add(estate("warehouse", days));
@@ -35,7 +36,7 @@ test("a first sync holds all 45 days; a second changes no row and stores nothing
 });
 
 test("windows stay within a UTC day; the present goes first, then the oldest; later syncs ask only for what is new", async () => {
-  const w = world({ budget: 40 });
+  const w = plainWorld({ budget: 40 });
   w.adf();
   const calls = record(w);
   await w.collect();
@@ -53,7 +54,7 @@ test("windows stay within a UTC day; the present goes first, then the oldest; la
 });
 
 test("a run that leaves its window between two pages hides no other", async () => {
-  const w = world({ latencyInMs: 10 });
+  const w = plainWorld({ latencyInMs: 10 });
   const day = T0 - 3 * DAY;
   const leaver = simpleRun(day, day + 10 * DAY);
   w.adf().add({
@@ -70,7 +71,7 @@ test("a run that leaves its window between two pages hides no other", async () =
 });
 
 test("an open run is followed to its end even when the listings never show that end, and asked for less and less often", async () => {
-  const w = world();
+  const w = plainWorld();
   w.adf().add({ runs: [simpleRun(T0 - HOUR, T0 + 20 * HOUR, { id: "long" })] });
   await w.sync();
   expect(await w.rows("select status from pipeline_runs union all select status from activity_runs")).toEqual([
@@ -89,7 +90,7 @@ test("an open run is followed to its end even when the listings never show that 
 });
 
 test("a run's time stays pending until its activities have been read once more after settling", async () => {
-  const w = world({ behaviour: { lateActivitiesInMs: 10 * MINUTE } });
+  const w = plainWorld({ behaviour: { lateActivitiesInMs: 10 * MINUTE } });
   w.adf().add({ runs: Array.from({ length: 5 }, () => simpleRun(T0 - 2 * MINUTE, T0 - MINUTE)) });
   await w.sync();
   expect((await w.rows("from activity_runs")).length).toBeLessThan(5);
@@ -100,7 +101,7 @@ test("a run's time stays pending until its activities have been read once more a
 });
 
 test("an idle source commits at least hourly, and no more often than that needs", async () => {
-  const w = world();
+  const w = plainWorld();
   w.adf();
   for (let tick = 0; tick < 288; tick++, w.pass(5 * MINUTE)) await w.collect();
   const times = await Promise.all(
@@ -111,7 +112,7 @@ test("an idle source commits at least hourly, and no more often than that needs"
 });
 
 test("after a 50-day outage the expired days are lost and the rest covered, in status even before the next sync", async () => {
-  const w = world();
+  const w = plainWorld();
   w.adf().add(estate("finance", { seed: 1, from: T0 - DAY, to: T0 + 51 * DAY, present: T0 }));
   await w.sync();
   w.clock.time = T0 + 50 * DAY;
@@ -130,7 +131,7 @@ test("after a 50-day outage the expired days are lost and the rest covered, in s
 });
 
 test("time that was claimed under a service clock far in the future is listed again", async () => {
-  const w = world();
+  const w = plainWorld();
   w.adf().add({ runs: [simpleRun(T0 + 2 * HOUR, T0 + 3 * HOUR)] });
   await w.collect();
   const date = new Date(T0 + 10 * DAY).toUTCString();
@@ -145,7 +146,7 @@ test("time that was claimed under a service clock far in the future is listed ag
 });
 
 test("years of gaps do not make commits grow, and coverage still tells of them all", async () => {
-  const w = world({ lake: memoryLake() });
+  const w = plainWorld({ lake: memoryLake() });
   w.adf();
   for (let outage = 0; outage < 130; outage++, w.pass(46 * DAY)) await w.collect();
   expect((await states(w)).filter((state) => state === "lost")).toHaveLength(129);
@@ -154,7 +155,7 @@ test("years of gaps do not make commits grow, and coverage still tells of them a
 
 describe("when part of the work fails", () => {
   test("one run whose activities cannot be read holds up no other, and its time stays pending until they can", async () => {
-    const w = world();
+    const w = plainWorld();
     w.adf().add({
       runs: [simpleRun(T0 - 9 * DAY, T0 - 9 * DAY + HOUR, { id: "bad" }), simpleRun(T0 - DAY, T0 - DAY + HOUR)],
     });
@@ -172,7 +173,7 @@ describe("when part of the work fails", () => {
   });
 
   test.for([404, 400])("an open run that keeps giving %i is recorded as unconfirmed", async (code) => {
-    const w = world();
+    const w = plainWorld();
     w.adf().add({ runs: [simpleRun(T0 - DAY, undefined, { id: "gone" })] });
     await w.collect();
     w.simulator.intercept = ({ query }) => (query === "getRun" ? wrappedError(code, "NotFound", "") : undefined);
@@ -186,7 +187,7 @@ describe("when part of the work fails", () => {
   });
 
   test("an open run that changed lately and then expires by its start is unconfirmed, and no failure", async () => {
-    const w = world({ behaviour: { touchesRunningRuns: true, expiresByStart: true } });
+    const w = plainWorld({ behaviour: { touchesRunningRuns: true, expiresByStart: true } });
     w.adf().add({ runs: [simpleRun(T0 - 45 * DAY + HOUR)] });
     await w.collect();
     w.pass(2 * HOUR);
@@ -195,14 +196,14 @@ describe("when part of the work fails", () => {
   });
 
   test("activities read at the edge of retention are unconfirmed", async () => {
-    const w = world();
+    const w = plainWorld();
     w.adf().add({ runs: [simpleRun(T0 - 46 * DAY, T0 - 44 * DAY)] });
     await w.sync();
     expect(await states(w)).toEqual(["covered", "unconfirmed", "covered", "pending"]);
   });
 
   test("runs are archived while trigger runs are refused, and nothing is called covered", async () => {
-    const w = world();
+    const w = plainWorld();
     w.adf()
       .add({ runs: [simpleRun(T0 - DAY, T0 - DAY + HOUR)] })
       .denied.add("queryTriggerRuns");
@@ -213,7 +214,7 @@ describe("when part of the work fails", () => {
   });
 
   test("a repeated continuation token ends the listing with an error", async () => {
-    const w = world();
+    const w = plainWorld();
     w.adf().replays.push({
       query: "queryPipelineRuns",
       at: T0 - HOUR,
@@ -223,7 +224,7 @@ describe("when part of the work fails", () => {
   });
 
   test("an answer over 256 MB is cut up by time, and what stays too large is unconfirmed", async () => {
-    const w = world();
+    const w = plainWorld();
     const steps = Array.from({ length: 40 }, (_, index) => ({
       id: `a${index}`,
       name: "L",
@@ -253,7 +254,7 @@ describe("when part of the work fails", () => {
   });
 
   test("collecting goes on when tables/ cannot be written", async () => {
-    const w = world();
+    const w = plainWorld();
     w.adf().add({ runs: [simpleRun(T0 - DAY, T0 - DAY + HOUR)] });
     await w.lake.tables.create("_locks", [Buffer.from("a file where the folder should be")]);
     expect((await w.collect())[0]).toMatchObject({ exitCode: 0, tally: { activity_runs: 1 } });
@@ -273,7 +274,7 @@ describe("across timer calls", () => {
   }
 
   test("a dense hour is listed in pieces, within the quota, and its runs reach the grid before their activities", async () => {
-    const w = world({ queriesPerMinute: 1000, latencyInMs: 250 });
+    const w = plainWorld({ queriesPerMinute: 1000, latencyInMs: 250 });
     w.adf().add(steadyLoad({ seed: 1, from: T0 - 3 * DAY, to: T0 - 3 * DAY + HOUR, runs: 4000, activitiesPerRun: 1 }));
     await w.collect({ limitInMs: MINUTE });
     await w.publish();
@@ -288,7 +289,7 @@ describe("across timer calls", () => {
   });
 
   test("a run with more pages of activities than one call can read is finished by later calls", async () => {
-    const w = world({ latencyInMs: 1000 });
+    const w = plainWorld({ latencyInMs: 1000 });
     const factory = w.adf();
     await w.collect();
     const start = w.clock.now();
@@ -308,7 +309,7 @@ describe("across timer calls", () => {
   });
 
   test("commits stay small with 2,000 open runs, and each is followed to its end", async () => {
-    const w = world();
+    const w = plainWorld();
     w.adf().add({
       runs: Array.from({ length: 2000 }, (_, index) =>
         simpleRun(T0 - HOUR + index * SECOND, T0 + 3 * HOUR + index * SECOND),
@@ -322,7 +323,7 @@ describe("across timer calls", () => {
 });
 
 test("reconcile archives a run that appeared too late and one that changed silently, and records the comparison", async () => {
-  const w = world();
+  const w = plainWorld();
   const changing = simpleRun(T0 - 2 * DAY, T0 - 2 * DAY + HOUR, { id: "changing" });
   const factory = w
     .adf()
@@ -354,7 +355,7 @@ test("reconcile archives a run that appeared too late and one that changed silen
 });
 
 test("a refused continuation token starts the reading again, and is never taken for a run that is gone", async () => {
-  const w = world({ behaviour: { shortPages: true } });
+  const w = plainWorld({ behaviour: { shortPages: true } });
   w.adf().add(steadyLoad({ seed: 1, from: T0 - 2 * DAY, to: T0 - DAY, runs: 1, activitiesPerRun: 9 }));
   let refusals = 13;
   w.simulator.intercept = ({ body }) =>

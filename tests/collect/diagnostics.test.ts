@@ -13,6 +13,7 @@ import { logTables, queryReply } from "../../src/simulator/diagnostic-destinatio
 import { logRecords } from "../../src/simulator/diagnostic-records.ts";
 import { estate, PLANTED_SECRET } from "../../src/simulator/estate.ts";
 import { blobFolder, lines, logged, put, resourceId } from "../support/diagnostics.ts";
+import { plainWorld } from "../support/few-tables.ts";
 import { runledger } from "../support/in-process.ts";
 import { scratch } from "../support/processes.ts";
 import { allRows } from "../support/record.ts";
@@ -35,13 +36,13 @@ async function archived(w, kind) {
 
 describe("the simulator's estate, logged with repeated and missing records", async () => {
   const days = { seed: 18, from: T0 - 4 * DAY, to: T0 - DAY, present: T0 };
-  const start = () => {
-    const w = world({ behaviour: { synapseNamesParents: true } });
+  const start = (make: typeof world) => {
+    const w = make({ behaviour: { synapseNamesParents: true } });
     w.adf().add(estate("sampler", days));
     w.synapse().add(estate("warehouse", days));
     return w;
   };
-  const polled = start();
+  const polled = start(plainWorld);
   const records = logRecords(polled.simulator.factories, { now: T0, repeated: 0.1, missing: 0.2, keepsFinal: true });
   const inputs = {
     blobs: () => blobFolder(records),
@@ -72,7 +73,7 @@ describe("the simulator's estate, logged with repeated and missing records", asy
 
   test.for(["blobs", "tables"])("as %s gives the polled rows, and changes none of them", async (form) => {
     expect(await polled.sync()).toEqual([]);
-    const imported = start();
+    const imported = start(world);
     const folder = inputs[form]();
     await importInto(imported, folder);
     for (const select of selects[form]) {

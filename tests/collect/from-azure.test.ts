@@ -13,11 +13,12 @@ import { logRecords } from "../../src/simulator/diagnostic-records.ts";
 import { steadyLoad } from "../../src/simulator/estate.ts";
 import { startAzurite } from "../support/azurite.ts";
 import { blobFolder, lines, logged } from "../support/diagnostics.ts";
+import { plainWorld } from "../support/few-tables.ts";
 import { liveSimulator } from "../support/live.ts";
-import { T0, world } from "../support/world.ts";
+import { T0 } from "../support/world.ts";
 
 function estateOfTwo() {
-  const w = world({ lake: memoryLake() });
+  const w = plainWorld({ lake: memoryLake() });
   for (const factory of [w.adf(), w.synapse()])
     factory.add(steadyLoad({ seed: factory.name, from: T0 - 4 * DAY, to: T0 - DAY, runs: 6 }));
   return w;

@@ -3,13 +3,14 @@ import { expect, test, vi } from "vitest";
 import { DAY } from "../../src/base/time.ts";
 import { verifyLake } from "../../src/commands/verify.ts";
 import { estate } from "../../src/simulator/estate.ts";
+import { plainWorld } from "../support/few-tables.ts";
 import { assertViewsMatchRecord } from "../support/record.ts";
-import { T0, world } from "../support/world.ts";
+import { T0 } from "../support/world.ts";
 
 test.for([0, 5, 14, 19])(
   "a disk that fills in the middle of write %i gives a clear error and harms nothing",
   async (room) => {
-    const w = world();
+    const w = plainWorld();
     w.adf().add(estate("finance", { seed: 1, from: T0 - 4 * DAY, to: T0 - DAY, present: T0 }));
     const handle = await open(import.meta.filename);
     const files = Object.getPrototypeOf(handle);

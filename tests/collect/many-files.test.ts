@@ -7,11 +7,11 @@ import { sha256 } from "../../src/base/hash.ts";
 import { importFiles } from "../../src/commands/import.ts";
 import { verifyLake } from "../../src/commands/verify.ts";
 import { lines, logged, put } from "../support/diagnostics.ts";
+import { plainWorld } from "../support/few-tables.ts";
 import { scratch } from "../support/processes.ts";
-import { world } from "../support/world.ts";
 
 test("many files keep their order, bytes and sources, also when a source is added on the way", async () => {
-  const w = world();
+  const w = plainWorld();
   w.adf();
   const folder = scratch();
   const blob = (at, factory = at % 2 ? "sales" : "gone", more = {}) =>

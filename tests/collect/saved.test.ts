@@ -10,6 +10,7 @@ import { verifyLake } from "../../src/commands/verify.ts";
 import { decodePipelineRun } from "../../src/datasets/runs/decode/pipeline-run.ts";
 import { readSaved } from "../../src/datasets/runs/import/read-saved.ts";
 import { Masker } from "../../src/masking/masker.ts";
+import { plainWorld } from "../support/few-tables.ts";
 import { runledger } from "../support/in-process.ts";
 import { scratch } from "../support/processes.ts";
 import { allRows } from "../support/record.ts";
@@ -185,7 +186,7 @@ describe.each([
     page(run("r", { status, runStart: iso(start - earlier), lastUpdated: iso(start - earlier), runEnd: null, tag }));
 
   test.each(["before", "after", "between"])("is one final row when that arrives %s the polls", async (order) => {
-    const w = world();
+    const w = plainWorld();
     w.adf().add({ runs: [simpleRun(start, start + MINUTE, { id: "r" })] });
     if (order === "before") {
       await importInto(w, stale());

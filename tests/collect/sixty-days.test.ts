@@ -1,20 +1,19 @@
 import { expect, test } from "vitest";
 import { UNUSUAL, USUAL } from "../../src/simulator/behaviour.ts";
 import { liveSixtyDays } from "../support/sixty-days.ts";
+import { IS_THOROUGH } from "../support/thorough.ts";
 
-test.for([
-  ["every unknown one way, and nothing but sync", 1, { behaviour: USUAL, onlySync: true }],
-  ["every unknown the other way", 2, { behaviour: UNUSUAL }],
-] as const)(
-  "60 days of faults, wrong clocks and a recreated factory leave coverage true, with %s",
+const LIVES = [
+  ["every unknown the unusual way", 2, { behaviour: UNUSUAL, inFabric: false }],
+  ["every unknown the usual way, and nothing but sync", 1, { behaviour: USUAL, onlySync: true, inFabric: false }],
+  ["a mixture of the unknowns, in Fabric", 5, { inFabric: true }],
+] as const;
+
+test.for(LIVES.slice(0, IS_THOROUGH ? undefined : 1))(
+  "60 days of faults, crashes and wrong clocks leave coverage true, with %s",
   async ([, seed, options]) => {
-    const life = await liveSixtyDays(seed, options);
+    const { triggers, ...life } = await liveSixtyDays(seed, { ...options, allTables: IS_THOROUGH });
     for (const happened of Object.values(life)) expect(happened).toBeGreaterThan(0);
+    expect(triggers > 0).toBe(!options.inFabric);
   },
 );
-
-test("the same in Fabric, with a mixture of the unknowns", async () => {
-  const { triggers, ...life } = await liveSixtyDays(5, { inFabric: true });
-  for (const happened of Object.values(life)) expect(happened).toBeGreaterThan(0);
-  expect(triggers).toBe(0);
-});

@@ -41,21 +41,17 @@ test("two workers clear a backlog of five ticks with one poll of each source, an
 
   app.addWorker();
   app.addWorker();
-  await expect.poll(() => app.waiting(), { timeout: 60_000, interval: 200 }).toBe(0);
-  const polled = app.lines("collect").map(({ source, ok, tally }) => `${source} ${ok} ${tally.pipeline_runs}`);
-  expect(polled.sort()).toEqual(simulator.factories.map(({ name }) => `${name} true 3`));
-  expect(
-    app
-      .lines("job_failed")
-      .map(({ dequeueCount }) => dequeueCount)
-      .sort(),
-  ).toEqual([1, 2, 3]);
-  await expect
-    .poll(() =>
-      app
-        .lines("poisoned")
-        .map(({ source, timer, ok }) => `${source} ${timer} ${ok}`)
-        .sort(),
-    )
-    .toEqual(["f0 collect false", "f3 collect false", "unknown unknown false"]);
+  await expect.poll(() => app.waiting(), { interval: 200 }).toBe(0);
+  // A worker's lines can arrive after its message has left the queue.
+  const told = (event: string, describe: (line: any) => unknown) =>
+    expect.poll(() => app.lines(event).map(describe).sort());
+  await told("poisoned", ({ source, timer, ok }) => `${source} ${timer} ${ok}`).toEqual([
+    "f0 collect false",
+    "f3 collect false",
+    "unknown unknown false",
+  ]);
+  await told("job_failed", ({ dequeueCount }) => dequeueCount).toEqual([1, 2, 3]);
+  await told("collect", ({ source, ok, tally }) => `${source} ${ok} ${tally.pipeline_runs}`).toEqual(
+    simulator.factories.map(({ name }) => `${name} true 3`),
+  );
 });

@@ -111,7 +111,7 @@ test("a worker polls the sources that its timer discovered, even when tables/ ca
   try {
     app.addWorker();
     await app.fire("collect");
-    await expect.poll(() => app.lines("collect"), { timeout: 40_000 }).toMatchObject([{ source: "found", ok: true }]);
+    await expect.poll(() => app.lines("collect")).toMatchObject([{ source: "found", ok: true }]);
   } finally {
     await app.stop();
     await queues.stop();

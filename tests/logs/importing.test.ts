@@ -10,6 +10,7 @@ import { importLanded } from "../../src/intake/landing.ts";
 import { runledger } from "../support/in-process.ts";
 import { APP, EVENTS, IIS, logWorld, PHP } from "../support/logs.ts";
 import { project } from "../support/processes.ts";
+import { casesToTry } from "../support/thorough.ts";
 import { simpleRun, T0 } from "../support/world.ts";
 
 const LOGS = {
@@ -34,7 +35,7 @@ test.for(Object.entries(LOGS))(
           expect(await w.everything()).toEqual(expected);
         },
       ),
-      { numRuns: Number(process.env.RUNLEDGER_PROPERTY_RUNS ?? 6) },
+      { numRuns: casesToTry(2, 6) },
     );
   },
 );

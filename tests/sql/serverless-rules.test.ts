@@ -1,7 +1,7 @@
 // What a parser cannot check: that the T-SQL keeps to serverless SQL's features and limits, and fits the files.
 
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Deadline } from "../../src/base/deadline.ts";
 import { DAY } from "../../src/base/time.ts";
 import { importFiles } from "../../src/commands/import.ts";
@@ -10,13 +10,14 @@ import { importLanded } from "../../src/intake/landing.ts";
 import { estate } from "../../src/simulator/estate.ts";
 import { estateDefinitions } from "../../src/simulator/estate-definitions.ts";
 import { Catalog, shippedQueries } from "../../src/sql/catalog.ts";
+import { Engine } from "../../src/sql/duckdb.ts";
 import { codeOnly, expand, T_SQL } from "../../src/sql/macros.ts";
 import { lines, logged, put } from "../support/diagnostics.ts";
 import { landServerLogs } from "../support/logs.ts";
 import { scratch } from "../support/processes.ts";
 import { TABLES } from "../support/tables.ts";
 import { deploymentFor, renderedQuestions } from "../support/tsql.ts";
-import { simpleRun, T0, world } from "../support/world.ts";
+import { simpleRun, T0, type World, world } from "../support/world.ts";
 
 const FUNCTIONS =
   `avg cast coalesce concat count dateadd datediff_big datefromparts floor isjson lead left lower max min month nchar nullif
@@ -90,10 +91,12 @@ test("no view or question comes to more than ten wildcards, also when a step is 
     expect(wildcards(sql), name).toBeLessThanOrEqual(10);
 });
 
-test.for(["synapse", "fabric"] as const)(
-  "on %s, each base view's columns are its Parquet files', in name, case, type and UTC flag",
-  async (target) => {
-    const w = world({
+describe("in a lake with every table", () => {
+  const engine = new Engine();
+  let w: World;
+  afterAll(() => engine.close());
+  beforeAll(async () => {
+    w = world({
       settings: {
         activityLog: true,
         expectations: [{ source: "sales", pipeline: "p", schedule: "0 2 * * *", deadline: "1h" }],
@@ -115,40 +118,46 @@ test.for(["synapse", "fabric"] as const)(
     w.pass(DAY);
     await w.sync();
     await prepareLake(await w.context());
-    const views = await createdViews(target);
-    const readsAs = ({ type, converted_type, logical_type }) => {
-      if (type === "INT64" && converted_type === "TIMESTAMP_MICROS")
-        return /isAdjustedToUTC=1/.test(logical_type) ? "datetime2" : "bigint, not being UTC";
-      return {
-        "BYTE_ARRAY UTF8": "varchar",
-        "INT32 DATE": "date",
-        "INT32 INT_32": "int",
-        "INT64 INT_64": "bigint",
-        "DOUBLE null": "float",
-      }[`${type} ${converted_type}`];
-    };
-    for (const { name } of TABLES) {
-      const sql = views.get(`base_${name}`) ?? "";
-      const declared = [...sql.matchAll(/^ {4}\[(\w+)\] (\w+)/gm)].map(([, column, type]) => `${column} ${type}`);
-      const glob = join(w.lake.location, "tables", /bulk '(?:https:.*?\/tables\/)?([^']*)'/.exec(sql)?.[1] ?? "");
-      const schema = await w.rows(
-        `select file_name, name, type, converted_type, logical_type from parquet_schema('${glob}') where type is not null`,
-      );
-      const files = new Set(schema.map(({ file_name }) => file_name));
-      expect(
-        [...files].some((file) => /(sales|servers|closed)__/.test(file)),
-        name,
-      ).toBe(true);
-      for (const file of files)
+  });
+
+  test.for(["synapse", "fabric"] as const)(
+    "on %s, each base view's columns are its Parquet files', in name, case, type and UTC flag",
+    async (target) => {
+      const views = await createdViews(target);
+      const readsAs = ({ type, converted_type, logical_type }) => {
+        if (type === "INT64" && converted_type === "TIMESTAMP_MICROS")
+          return /isAdjustedToUTC=1/.test(logical_type) ? "datetime2" : "bigint, not being UTC";
+        return {
+          "BYTE_ARRAY UTF8": "varchar",
+          "INT32 DATE": "date",
+          "INT32 INT_32": "int",
+          "INT64 INT_64": "bigint",
+          "DOUBLE null": "float",
+        }[`${type} ${converted_type}`];
+      };
+      for (const { name } of TABLES) {
+        const sql = views.get(`base_${name}`) ?? "";
+        const declared = [...sql.matchAll(/^ {4}\[(\w+)\] (\w+)/gm)].map(([, column, type]) => `${column} ${type}`);
+        const glob = join(w.lake.location, "tables", /bulk '(?:https:.*?\/tables\/)?([^']*)'/.exec(sql)?.[1] ?? "");
+        const schema = await engine.rows(
+          `select file_name, name, type, converted_type, logical_type from parquet_schema('${glob}') where type is not null`,
+        );
+        const files = new Set(schema.map(({ file_name }) => file_name));
         expect(
-          schema.filter(({ file_name }) => file_name === file).map((column) => `${column.name} ${readsAs(column)}`),
-        ).toEqual(declared);
-      expect(await w.rows(`select distinct compression from parquet_metadata('${glob}')`)).toEqual([
-        { compression: "SNAPPY" },
-      ]);
-    }
-  },
-);
+          [...files].some((file) => /(sales|servers|closed)__/.test(file)),
+          name,
+        ).toBe(true);
+        for (const file of files)
+          expect(
+            schema.filter(({ file_name }) => file_name === file).map((column) => `${column.name} ${readsAs(column)}`),
+          ).toEqual(declared);
+        expect(await engine.rows(`select distinct compression from parquet_metadata('${glob}')`)).toEqual([
+          { compression: "SNAPPY" },
+        ]);
+      }
+    },
+  );
+});
 
 test("macros nest, and are left alone in strings and comments", async () => {
   expect(expand("{{ms_between(max(a, b), {{add_days({{now}}, -1)}})}} '{{now}}' -- {{x}}", T_SQL.macros)).toBe(

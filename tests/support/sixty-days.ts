@@ -12,6 +12,7 @@ import { FAULTS, type Fault } from "../../src/simulator/faults.ts";
 import { type History, startOf } from "../../src/simulator/model.ts";
 import { Random } from "../../src/simulator/random.ts";
 import { fire } from "../../src/simulator/run-builder.ts";
+import { plainWorld } from "./few-tables.ts";
 import { assertViewsMatchRecord } from "./record.ts";
 import { coverageWatch } from "./true-coverage.ts";
 import { simpleRun, T0, type World, world } from "./world.ts";
@@ -100,12 +101,14 @@ interface Life {
   inFabric?: boolean;
   /** Nothing reconciles but `sync` itself, and one run shows up hours late. */
   onlySync?: boolean;
+  /** Also publishes the derived tables, which nothing here compares. */
+  allTables?: boolean;
 }
 
-export async function liveSixtyDays(seed: number, { behaviour: chosen, inFabric, onlySync }: Life = {}) {
+export async function liveSixtyDays(seed: number, { behaviour: chosen, inFabric, onlySync, allTables }: Life = {}) {
   const random = new Random("sixty days", seed);
   const behaviour = chosen ?? randomBehaviour(random);
-  const w = world({
+  const w = (allTables ? world : plainWorld)({
     behaviour,
     lake: { ...memoryLake(), location: `memory ${seed}` },
     latencyInMs: 200,

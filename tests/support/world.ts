@@ -5,7 +5,7 @@ import { Deadline } from "../../src/base/deadline.ts";
 import { MINUTE } from "../../src/base/time.ts";
 import { collectAll } from "../../src/commands/collect.ts";
 import { publishAll } from "../../src/commands/publish.ts";
-import { openContext } from "../../src/config/context.ts";
+import { type Context, openContext } from "../../src/config/context.ts";
 import { parseConfig } from "../../src/config/load.ts";
 import type { Config } from "../../src/config/schema.ts";
 import { folderLake } from "../../src/lake/folder.ts";
@@ -58,8 +58,9 @@ export function directTransport(simulator: Simulator, clock: TestClock, latencyI
   };
 }
 
-interface WorldOptions extends SimulatorOptions {
+export interface WorldOptions extends SimulatorOptions {
   lake?: Lake;
+  datasets?: Context["datasets"];
   start?: number;
   latencyInMs?: number;
   budget?: number;
@@ -104,6 +105,7 @@ export function world(options: WorldOptions = {}) {
       lake: through,
       clock: machine,
       credential: NO_CREDENTIAL,
+      datasets: options.datasets,
     });
   };
   const collect = async ({
@@ -154,6 +156,10 @@ export function world(options: WorldOptions = {}) {
 export type World = ReturnType<typeof world>;
 
 let runsMade = 0;
+
+export function restartRunIds() {
+  runsMade = 0;
+}
 
 /** A run with one activity that lasts as long as the run. Without an end it is still going. */
 export function simpleRun(start: number, end?: number, more: Partial<Run> = {}): Run {

@@ -4,8 +4,9 @@ import { expect, test } from "vitest";
 import { DAY, HOUR, iso } from "../../src/base/time.ts";
 import { runs } from "../../src/datasets/runs/index.ts";
 import { estate } from "../../src/simulator/estate.ts";
+import { plainWorld } from "../support/few-tables.ts";
 import { allRows } from "../support/record.ts";
-import { T0, world } from "../support/world.ts";
+import { T0 } from "../support/world.ts";
 
 const AT = iso(T0 - HOUR);
 const RUN = {
@@ -46,7 +47,7 @@ const TRIGGER = {
 
 /** Sends pages through the poller. A page that is a string goes as it is. */
 async function archive({ runs = [RUN], activities = [], triggers = [] }: Record<string, object[] | string>) {
-  const w = world();
+  const w = plainWorld();
   const body = (value: unknown) => Buffer.from(typeof value === "string" ? value : JSON.stringify({ value }));
   w.adf().replays.push(
     { query: "queryPipelineRuns", at: T0 - HOUR, body: body(runs) },
@@ -192,7 +193,7 @@ test("rows come from copies and data flows, but not from what a web server answe
 });
 
 test("a body with a byte order mark, bad UTF-8 and bottomless nesting still gives its rows", async () => {
-  const w = world();
+  const w = plainWorld();
   const deep = `${"[".repeat(20_000)}${"]".repeat(20_000)}`;
   const page = JSON.stringify({ value: [{ ...RUN, pipelineName: "caf#", parameters: { deep: "DEEP" } }] })
     .replace('"DEEP"', deep)
@@ -207,7 +208,7 @@ test("a body with a byte order mark, bad UTF-8 and bottomless nesting still give
 });
 
 test("the dataset's version is raised whenever the same responses give other rows", async () => {
-  const w = world();
+  const w = plainWorld();
   for (const team of ["sampler", "finance"] as const)
     w.adf(team).add(estate(team, { seed: 1, from: T0 - 9 * DAY, to: T0 - DAY, present: T0 }));
   await w.sync();

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { HOUR, iso, MINUTE } from "../../src/base/time.ts";
 import { allRows } from "../support/record.ts";
 import { byWildcard, type Delivery, deliver } from "../support/tables.ts";
+import { casesToTry } from "../support/thorough.ts";
 import { simpleRun, world } from "../support/world.ts";
 
 const [QUEUED, STARTED, ENDED] = ["2025-02-28T23:58:00", "2025-03-01T00:01:00", "2025-03-01T00:09:00"];
@@ -93,7 +94,7 @@ test("any states of a run, in any order and batches, leave the best one, as a re
       await w.publish({ rebuild: true });
       expect(await all()).toEqual(published);
     }),
-    { seed: 15, numRuns: 3, endOnFailure: true },
+    { seed: 15, numRuns: casesToTry(1, 3), endOnFailure: true },
   );
 });
 

@@ -11,6 +11,7 @@ import { pageUrl } from "../support/monitor.ts";
 import { scratch } from "../support/processes.ts";
 import { allRows } from "../support/record.ts";
 import { type Delivery, deliver, everythingIn } from "../support/tables.ts";
+import { casesToTry } from "../support/thorough.ts";
 import { T0, world } from "../support/world.ts";
 
 const VAULT = "https://kv.vault.azure.net/secrets/etl?api-version=7.4";
@@ -105,7 +106,7 @@ test("secrets planted across trees of runs, delivered in any order, are in no ta
       await w.publish({ rebuild: true });
       expect(await rows()).toEqual(published);
     }),
-    { seed: 13, numRuns: 2, endOnFailure: true },
+    { seed: 13, numRuns: casesToTry(1, 2), endOnFailure: true },
   );
 });
 

@@ -1,0 +1,7 @@
+/** .ci/run sets this, so that nothing is left out. Without it, the slowest random tests try fewer seeds. */
+export const IS_THOROUGH = Boolean(process.env.RUNLEDGER_REQUIRE_TOOLS);
+
+/** How many cases a slow property test tries. RUNLEDGER_PROPERTY_RUNS asks for any number. */
+export function casesToTry(usually: number, whenThorough: number) {
+  return Number(process.env.RUNLEDGER_PROPERTY_RUNS ?? (IS_THOROUGH ? whenThorough : usually));
+}
