@@ -5,7 +5,9 @@ import { check } from "../../src/commands/check.ts";
 import { withQuery } from "../../src/commands/query.ts";
 import { verifyLake } from "../../src/commands/verify.ts";
 import { startMonitor } from "../../src/monitor/server.ts";
+import { NEEDS, onRecentRuns, recentSlice } from "../../src/notify/recent.ts";
 import { Random } from "../../src/simulator/random.ts";
+import { PublishedTables } from "../../src/tables/published-tables.ts";
 import { copyOf, runOf, selecting } from "../support/loads.ts";
 import { pageUrl } from "../support/monitor.ts";
 import { everythingIn } from "../support/tables.ts";
@@ -114,6 +116,11 @@ test("a retired table is no problem, unless it has loaded since the day on which
   ];
   await w.sync();
   expect(await stopped()).toEqual(["dbo.Failing"]);
+  const tables = await PublishedTables.open(await w.context(), recentSlice("sales", T0));
+  const announced = await onRecentRuns(tables, T0, [NEEDS["unusual-load"]], (excerpt) =>
+    excerpt.rows("select subject from attention where state = 'stopped'"),
+  );
+  expect(announced).toEqual([{ subject: "dbo.Failing" }]);
 });
 
 test("no table counts as stopped because runledger has not looked", async () => {
