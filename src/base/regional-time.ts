@@ -22,17 +22,33 @@ export interface RegionalTime {
 export function readRegionalTime(text: string): RegionalTime | undefined {
   const [, first = "", second = "", third = "", clock = "", zone] =
     DATE_AND_TIME.exec(text) ?? DATE_AND_TIME.exec(inEnglish(text.slice(0, 200))) ?? [];
+  if (first !== last.first || second !== last.second || third !== last.third)
+    last = { first, second, third, days: daysOf(first, second, third) };
   const sinceMidnight = timeOfDay(clock);
+  const { dmy, mdy, ymd } = last.days;
+  if (Number.isNaN(sinceMidnight) || (Number.isNaN(dmy) && Number.isNaN(mdy) && Number.isNaN(ymd))) return undefined;
+  return {
+    dmy: dmy + sinceMidnight,
+    mdy: mdy + sinceMidnight,
+    ymd: Number.isNaN(ymd) ? undefined : ymd + sinceMidnight,
+    offset: zone === undefined ? undefined : offsetOf(zone),
+    lacksSeconds: !/\d[:.]\d\d[:.]\d/.test(clock),
+  };
+}
+
+/** Most times have the date of the one before. */
+let last = { first: "", second: "", third: "", days: daysOf("", "", "") };
+
+/** The midnight that a date's three parts mean in each order, or NaN. */
+function daysOf(first: string, second: string, third: string): Record<"dmy" | "mdy" | "ymd", number> {
   const at = (year: string, month: string, day: string): number =>
-    wallDay(commonEra(yearOf(year)), monthOf(month), Number(day)) + sinceMidnight;
+    wallDay(commonEra(yearOf(year)), monthOf(month), Number(day));
   let [dmy, mdy] = [at(third, second, first), at(third, first, second)];
   if (/^\d{4}/.test(first)) dmy = mdy = at(first, second, third);
   else if (/^\D/.test(first)) dmy = mdy;
   else if (/^\D/.test(second)) mdy = dmy;
   const ymd = [first, second, third].every((part) => /^\d\d$/.test(part)) ? at(first, second, third) : Number.NaN;
-  if ([dmy, mdy, ymd].every(Number.isNaN)) return undefined;
-  const offset = zone === undefined ? undefined : offsetOf(zone);
-  return { dmy, mdy, ymd: Number.isNaN(ymd) ? undefined : ymd, offset, lacksSeconds: !/\d[:.]\d\d[:.]\d/.test(clock) };
+  return { dmy, mdy, ymd };
 }
 
 /** Brings the marks and words of other regions into the form that DATE_AND_TIME reads. */

@@ -9,6 +9,7 @@ test("a text that recurs is remembered, until so many others have come that it s
   const memo = new Memo<string>();
   repeat(memo, "größe");
   expect(memo.get("größe")).toBe("GRÖSSE");
+  expect([memo.get("größe", "UTC"), memo.get("größe")]).toEqual([undefined, "GRÖSSE"]);
   const texts = Array.from({ length: 2500 }, (_, index) => String(index).padEnd(3900, "x"));
   for (const text of texts) repeat(memo, text);
   expect(memo.get("größe")).toBeUndefined();

@@ -26,7 +26,7 @@ const layout = rowLayout({
 });
 
 /** Masking and signatures are slow, and most errors recur. They are remembered without their line numbers. */
-const errors = new Memo<{ zone: string | undefined; shared: SharedValues }>();
+const errors = new Memo<SharedValues>();
 /** One message also comes from many files. */
 const messages = new Memo<string>();
 
@@ -34,13 +34,13 @@ const messages = new Memo<string>();
 export function phpRow(record: string, zone: string | undefined): Row {
   const line = lineAtEnd(record) ?? "";
   const error = record.slice(0, record.length - line.length);
-  const known = line && errors.get(error);
-  if (known && known.zone === zone) return { kind: "row", layout, values: line, shared: known.shared };
+  const known = line && errors.get(error, zone);
+  if (known) return { kind: "row", layout, values: line, shared: known };
   const located = cutAtLocation(record);
   const shared = new SharedValues(`${messageValuesOf(located)} ${joinValues([located.file, zone])}`);
   // Otherwise the number at its end is part of a message or a trace.
   if (located.line === line && located.after === undefined)
-    errors.offer(error, () => ({ zone: zone && copyOf(zone), shared: new SharedValues(copyOf(shared.values)) }));
+    errors.offer(error, () => new SharedValues(copyOf(shared.values)));
   return { kind: "row", layout, values: located.line ?? NO_VALUE, shared };
 }
 

@@ -24,7 +24,7 @@ const LAYOUTS_PER_QUERY = 8;
 const SMALL_GROUPS = "row_group_size 32768";
 /** Values that rows share should be stored once, which takes large groups with large dictionaries. */
 const LARGE_DICTIONARIES =
-  "row_group_size_bytes '48MB', dictionary_size_limit 40000, string_dictionary_page_size_limit 8000000";
+  "row_group_size_bytes '48MB', dictionary_size_limit 32768, string_dictionary_page_size_limit 8000000";
 
 /** What all the rows from one archived part of a log file share. */
 export interface Origin {

@@ -70,7 +70,7 @@ function runPattern({ count, dateAt, timeAt, neverQuotes }: Omit<Layout, "record
     const values = Array.from({ length: count }, (_, index) =>
       index === dateAt ? date : index === timeAt ? time : value,
     );
-    return String.raw`(?![#\uFEFF])${values.join(" ")}(?:\r?\n|$)`;
+    return String.raw`(?![#\uFEFF])${values.join(" ")}\r?\n`;
   };
   const first = line(`(?<date>${value})`, `(?<time>(?<usualTime>${TIME_OF_DAY})|${value})`);
   const next = line(String.raw`\k<date>`, hasUtcDays ? TIME_OF_DAY : String.raw`\k<time>`);

@@ -8,7 +8,6 @@ import { DateOrders } from "../parse/date-orders.ts";
 import { QuotedLines } from "../parse/delimited.ts";
 import {
   type LogReader,
-  type LogRecord,
   MAX_RECORD,
   needsTimezone,
   type ParseOptions,
@@ -77,7 +76,7 @@ export class W3cReader implements LogReader {
     if (this.layout.count > MAX_FIELDS)
       return this.sink.reject(number, text, `#Fields names more than ${MAX_FIELDS} fields`);
     if (this.layout.delimiter === ",") return this.csvRows.add(text, number);
-    const reason = this.takeLine(text, number, this.layout);
+    const reason = this.takeValues(valuesOf(text, this.layout), number, 1);
     if (reason) this.sink.reject(number, text, reason);
   }
 
@@ -104,24 +103,14 @@ export class W3cReader implements LogReader {
     this.csvRows.end();
   }
 
-  /** This and the next two return why they refuse a record, or undefined. */
-  private takeLine(text: string, line: number, layout: Layout): string | undefined {
-    const isRunOfOne = this.runs.endOf(text, 0, line) > 0 && !text.includes("\n");
-    if (!layout.run || !isRunOfOne) return this.takeValues(valuesOf(text, layout), line, 1);
-    const time = this.timeOf(this.first.date, this.first.time, line);
-    return this.take({ kind: "row", layout: layout.run.layout, values: text }, time, line, 1);
-  }
-
+  /** @returns why it refuses a record, or undefined. */
   private takeValues(values: string[], line: number, lines: number): string | undefined {
     const { count, dateAt, timeAt, recordOf } = this.layout as Layout;
     if (lines === 1 && values.every((value) => value.trim() === "")) return void this.sink.pass("blanks");
     if (values.length !== count) return `it has ${values.length} values, and #Fields names ${count}`;
-    return this.take(recordOf(values), this.timeOf(values[dateAt], values[timeAt], line), line, lines);
-  }
-
-  private take(record: LogRecord, time: number, line: number, lines: number): string | undefined {
+    const time = this.timeOf(values[dateAt], values[timeAt], line);
     if (Number.isNaN(time)) return "it has no date and time that can be read";
-    return void this.sink.record(line, lines, time, record);
+    return void this.sink.record(line, lines, time, recordOf(values));
   }
 
   private directive(text: string): void {

@@ -68,6 +68,9 @@ export function isViewersTime(name: string): boolean {
 
 export function partsOf({ at }: EventColumns, valueAt: (index: number) => string | undefined): WrittenEvent {
   const event: WrittenEvent = {};
-  for (const [part] of LISTS) if (at[part] !== undefined) event[part] = valueAt(at[part]);
+  for (const part in at) {
+    const index = at[part as EventPart];
+    if (index !== undefined) event[part as EventPart] = valueAt(index);
+  }
   return event;
 }

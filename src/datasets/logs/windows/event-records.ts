@@ -3,14 +3,14 @@ import type { RegionalTime } from "../../../base/regional-time.ts";
 import { iso } from "../../../base/time.ts";
 import { DateOrders } from "../parse/date-orders.ts";
 import { needsTimezone, type ParseOptions } from "../parse/reader.ts";
-import type { EventPart, WrittenEvent } from "./columns.ts";
+import type { WrittenEvent } from "./columns.ts";
 import { readEventTime } from "./event-time.ts";
 import { levelOf } from "./levels.ts";
 import type { RepeatedHour } from "./repeated-hour.ts";
 
 /** What exports write where there is nothing, and PowerShell for a value that it cannot write. */
 const NOTHING =
-  /^(|None|N\/A|Keine|Aucun|Ingen|Saknas|Ninguno|Nenhum|Nessuna|Geen|Brak|Отсутствует|なし|없음|无|無|System\.(\w+\[\]|Collections\..*))$/;
+  /^(None|N\/A|Keine|Aucun|Ingen|Saknas|Ninguno|Nenhum|Nessuna|Geen|Brak|Отсутствует|なし|없음|无|無|System\.(\w+\[\]|Collections\..*))$/;
 
 /** What Windows writes in a message's place where the event's provider is not installed. */
 const NO_DESCRIPTION = /^The description for Event ID/;
@@ -39,34 +39,27 @@ export class EventRecords {
     lines: number,
     { isUtc = false, exportNumber = 0 }: Export = {},
   ): string | undefined {
-    const text = (part: EventPart): string | undefined => {
-      const value = event[part]?.trim() ?? "";
-      return NOTHING.test(value) ? undefined : value;
-    };
-    const number = (part: EventPart): number | undefined =>
-      /^\d{1,15}([.,]0+)?$/.test(text(part) ?? "") ? Number.parseInt(event[part] ?? "", 10) : undefined;
-
-    const written = [text("time"), text("clock")].filter(Boolean).join(" ");
+    const written = [textOf(event.time), textOf(event.clock)].filter(Boolean).join(" ");
     const regional = readEventTime(written);
     const [time, later = time] = this.instants(regional, written, line, isUtc);
     if (Number.isNaN(time)) return "it has no date and time that can be read";
-    const instance = number("instanceId");
+    const instance = numberOf(event.instanceId);
     const message = event.message?.trim();
     const fields = {
       level: levelOf({
-        level: text("level"),
-        levelNumber: text("levelNumber"),
-        typeNumber: text("typeNumber"),
-        keywords: text("keywords"),
+        level: textOf(event.level),
+        levelNumber: textOf(event.levelNumber),
+        typeNumber: textOf(event.typeNumber),
+        keywords: textOf(event.keywords),
       }),
-      provider: text("provider"),
+      provider: textOf(event.provider),
       // An instance id has the event's id in its low 16 bits.
-      event_id: number("id") ?? (instance && instance % 65536),
-      category: text("category"),
-      username: text("user"),
-      computer: text("computer"),
-      log_name: text("log"),
-      record_id: number("recordId"),
+      event_id: numberOf(event.id) ?? (instance && instance % 65536),
+      category: textOf(event.category),
+      username: textOf(event.user),
+      computer: textOf(event.computer),
+      log_name: textOf(event.log),
+      record_id: numberOf(event.recordId),
       export_number: exportNumber,
       has_seconds: regional?.lacksSeconds ? 0 : 1,
       other_time: later === time ? undefined : iso(later),
@@ -90,4 +83,13 @@ export class EventRecords {
     if (!zone) throw needsTimezone(line, written);
     return zone.instants(wall);
   }
+}
+
+function textOf(written: string | undefined): string | undefined {
+  const text = written?.trim();
+  return !text || NOTHING.test(text) ? undefined : text;
+}
+
+function numberOf(written: string | undefined): number | undefined {
+  return written && /^\s*\d{1,15}([.,]0+)?\s*$/.test(written) ? Number.parseInt(written, 10) : undefined;
 }

@@ -32,7 +32,7 @@ export const LEVELS = Object.keys(WORDS) as Level[];
 
 /** "Audit Success", "AUDIT_SUCCESS" and "AuditSuccess" are one word. So are "Event ID" and "EventId". */
 export function plainWord(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  return text === "" ? "" : text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 }
 
 const BY_WORD = new Map(
