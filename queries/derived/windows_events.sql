@@ -95,10 +95,17 @@ pairs as (
     where not is_named and other <> owner
 ),
 
+-- Both sides of each pair, with the time that the other covers.
+spans as materialized (
+    select pair.owner, other, first_at, last_at
+    from (from pairs union select other, owner from pairs) as pair
+    join owners on owners.owner = other
+),
+
 -- For each side of a pair, its events of the time that both cover.
-sides as (
+sides as materialized (
     select
-        own.owner, others.owner as other,
+        spans.owner, other,
         count(*) as in_both_times,
         count(twin.owner) as shared,
         count(*) filter (twin.number = events.number) as same_numbers,
@@ -106,15 +113,13 @@ sides as (
         -- No filter explains an event that the other lacks, though it has that kind.
         count(*) filter (twin.owner is null and exists (
             from kinds
-            where kinds.owner = others.owner and kinds.event_id = events.event_id
+            where kinds.owner = other and kinds.event_id = events.event_id
                 and (kinds.writer = events.writer) is not false and (kinds.level = events.level) is not false
         )) as missing
-    from (from pairs union select other, owner from pairs) as pair
-    join owners as own on own.owner = pair.owner
-    join owners as others on others.owner = pair.other
-    join events on events.owner = own.owner and moment between others.first_at and others.last_at
-    left join events as twin on twin.owner = others.owner and twin.slot = events.slot
-    group by own.owner, others.owner
+    from spans
+    join events on events.owner = spans.owner and moment between first_at and last_at
+    left join events as twin on twin.owner = other and twin.slot = events.slot
+    group by spans.owner, other
 ),
 
 -- Two servers share an event now and then. Two exports of one log share all events of the kinds that both have, or one
@@ -179,22 +184,27 @@ identified as (
         -- Exports that were found to be of one log can word an event differently.
         if(server is null or matched_server is not null, slot, hash(slot, wording)) as likeness,
         case
-            when record_id is null then (machine, at_second, vagueness, null, likeness)
-            else (machine, clock_second // 60, null, record_id, cast(event_id as ubigint))
+            when record_id is null then hash(machine, at_second, vagueness, likeness)
+            else hash(machine, clock_second // 60, record_id, event_id, 'numbered')
         end as identity
     from described
     left join first_exports using (owner)
     left join named_events on named_owner = coalesce(first_export, owner) and named_slot = slot
     left join (select distinct found_on as matched_server from named_events) on matched_server = owner
-    -- Where exports were joined into one file, a numbered event can be in it twice.
-    qualify record_id is null
-        or row_number() over (partition by file_id, identity, occurred_at, computer, log_name, wording order by log_line) = 1
+),
+
+-- Where exports were joined into one file, a numbered event can be in it twice.
+unrepeated as (
+    from identified where record_id is null
+    union all
+    from identified where record_id is not null
+    qualify row_number() over (partition by file_id, identity, occurred_at, computer, log_name, wording order by log_line) = 1
 ),
 
 -- Other rows of one export are separate events, however alike. The most that any export has are kept.
 distinct_events as (
     select *
-    from (select *, row_number() over (partition by file_id, export_number, identity order by log_line) as repeat from identified)
+    from (select *, row_number() over (partition by file_id, export_number, identity order by log_line) as repeat from unrepeated)
     qualify row_number() over (partition by identity, repeat order by vagueness, server is null, file_id, log_line) = 1
 ),
 
