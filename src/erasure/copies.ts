@@ -2,6 +2,7 @@
 import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { Deadline } from "../base/deadline.ts";
+import { jsonOrUndefined } from "../base/json.ts";
 import type { Context } from "../config/context.ts";
 import { versionOf } from "../lake/folder.ts";
 import { withLock } from "../lake/lock.ts";
@@ -20,15 +21,30 @@ const IMPORT_NOTES = /^_(remote_)?imports$/;
 export async function eraseFromWorkingFiles({ lake: { tables }, clock }: Context, pattern: Pattern): Promise<void> {
   for (const folder of await tables.children("")) {
     for (const { path } of folder.startsWith("_") && !WITHOUT_DATA.test(folder) ? await tables.list(folder) : []) {
+      const target = /^_outboxes\/(.+)\.json$/.exec(path)?.[1];
       const rewrite = async (): Promise<void> => {
-        const { bytes, occurrences } = blank((await tables.read(path)) ?? Buffer.alloc(0), pattern);
-        if (occurrences.length > 0)
+        const before = (await tables.read(path)) ?? Buffer.alloc(0);
+        const { bytes: whole } = blank(before, pattern);
+        const bytes = target ? withCutsBlanked(whole, pattern) : whole;
+        if (!bytes.equals(before))
           await (IMPORT_NOTES.test(folder) ? tables.remove(path) : tables.replace(path, bytes));
       };
-      const target = /^_outboxes\/(.+)\.json$/.exec(path)?.[1];
       await (target ? withLock(tables, LOCKS.outbox(target), { deadline: new Deadline(clock) }, rewrite) : rewrite());
     }
   }
+}
+
+/** A long message is cut short for a notification, and the cut can fall within the text. */
+function withCutsBlanked(outbox: Buffer, pattern: Pattern): Buffer {
+  let isChanged = false;
+  const blanked = JSON.stringify(jsonOrUndefined(outbox), (_, value) => {
+    const start =
+      typeof value === "string" && value.endsWith("…") ? pattern.beginningAtEndOf(value.slice(0, -1)) : undefined;
+    if (start === undefined) return value;
+    isChanged = true;
+    return `${value.slice(0, start).padEnd(value.length - 1, "*")}…`;
+  });
+  return isChanged ? Buffer.from(blanked) : outbox;
 }
 
 /**

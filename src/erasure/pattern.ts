@@ -21,6 +21,8 @@ export class Pattern {
   /** Enough for a raw file without parts of definitions, which is UTF-8 but for what it has in `bodyBase64`. */
   readonly sieve: Sieve;
   private readonly pieces: [first: RegExp, ...rest: RegExp[]];
+  /** An expression for each character. */
+  private readonly characters: string[];
   private readonly others = new Map<string, Pattern>();
 
   /** @param encoding is one more that the text can be in. */
@@ -45,7 +47,8 @@ export class Pattern {
     this.isWord = /^[a-z_() -]+$/i.test(text);
     this.isTime = DATE_OR_TIME.test(text);
     const choices = new Map([...known].map(([character, all]) => [character, anyOf(all)]));
-    const all = characters.map((each) => choices.get(each));
+    const all = characters.map((each) => choices.get(each) ?? "");
+    this.characters = all;
     // Each piece looks a little ahead, since where a spelling ends can depend on what follows.
     const pieceAt = (at: number): RegExp => {
       const [own, ahead] = [all.slice(at, at + PIECE), all.slice(at + PIECE, at + PIECE + 4)];
@@ -79,6 +82,22 @@ export class Pattern {
       first.lastIndex = isWhole ? end : hit.index + 1;
     }
     return hits;
+  }
+
+  /** Where a string ends with a beginning of the text, as one does that was cut short within it. */
+  beginningAtEndOf(cut: string): number | undefined {
+    const characters = this.characters.slice(0, cut.length).map((each) => new RegExp(each, "y"));
+    for (let start = 0; start < cut.length; start++) {
+      let end = start;
+      for (const character of characters) {
+        character.lastIndex = end;
+        if (!character.test(cut)) break;
+        end = character.lastIndex;
+        // The cut can leave the first sign of an escape.
+        if (/^[\\&#]*$/.test(cut.slice(end))) return start;
+      }
+    }
+    return undefined;
   }
 
   /** Quick, and never wrong when it says no. */

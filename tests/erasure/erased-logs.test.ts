@@ -59,3 +59,64 @@ test("an erased name, server or later path stays out of later commits", async ()
   expect(await w.values("select server, count(*) from web_requests group by all")).toEqual([[STARS, 30]]);
   expect(await decodedContentOf(join(w.lake.location, "tables"))).not.toContain("nordmann");
 });
+
+test.for(["little", "big"])(
+  "a copy of erased lines in %s-endian UTF-16 stays out, whatever their letters",
+  async (order) => {
+    const [w, name] = [erasureWorld(), "Michał.Żółć.Иванов"];
+    const wide = (text: string) => {
+      const bytes = Buffer.from(`\ufeff${text.replaceAll(KARI, name)}`, "utf16le");
+      return order === "big" ? bytes.swap16() : bytes;
+    };
+    await w.add("web", "iis.log", wide(log(0, 200)));
+    await w.erase(name);
+    expect(await w.addAll("web", { "part.log": wide(log(20, 90)), "trimmed.log": wide(log(100, 250)) })).toMatchObject([
+      { outcome: "unchanged" },
+      { outcome: "refused" },
+    ]);
+    expect(await w.find(name)).toEqual([]);
+  },
+);
+
+test("another export of erased Windows events is refused, and one of other events is not", async () => {
+  const w = erasureWorld();
+  const messageOf = (n: number) => `Logon by ${n === 3 ? KARI : "ann"}`;
+  const csv = (numbers: number[], computer = "dc1") =>
+    `Id,RecordId,TimeCreated,MachineName,ProviderName,LevelDisplayName,Message\r\n${numbers
+      .map((n) => `4624,${n},2026-10-01T${clock(n)}Z,${computer},Security,Information,${messageOf(n)}\r\n`)
+      .join("")}`;
+  const xml = (numbers: number[]) =>
+    numbers
+      .map(
+        (n) =>
+          `<Event xmlns='http://schemas.microsoft.com/win/2004/08/events/event'><System><Provider Name='Security'/><EventID>4624</EventID><TimeCreated SystemTime='2026-10-01T${clock(n)}.25Z'/><EventRecordID>${n}</EventRecordID><Computer>DC1.corp</Computer></System><EventData><Data>${messageOf(n)}</Data></EventData></Event>\r\n`,
+      )
+      .join("");
+  await w.add("hosts", "first.csv", csv([1, 2, 3, 4]));
+  await w.erase(KARI);
+  const refused = {
+    outcome: "refused",
+    problem: expect.stringMatching(/1 event .*first\.csv.*after 2026-10-01T00:01/),
+  };
+  expect(await w.add("hosts", "first.csv", csv([1, 2, 3, 4, 5]))).toMatchObject({ outcome: "grown" });
+  expect(await w.add("hosts", "second.csv", csv([6, 5, 4, 3]))).toMatchObject(refused);
+  expect(await w.add("hosts", "events.xml", xml([2, 3, 4]))).toMatchObject(refused);
+  expect(await w.add("hosts", "events.xml", xml([4, 5, 6]))).toMatchObject({ outcome: "new" });
+  expect(await w.add("hosts", "events.xml", xml([4, 5, 6, 3, 7]))).toMatchObject(refused);
+  expect(await w.find(KARI)).toEqual([]);
+  expect(await w.add("hosts", "other.csv", csv([3], "dc2"))).toMatchObject({ outcome: "new" });
+});
+
+test("a notification that was cut short within the text keeps no part of it", async () => {
+  const w = erasureWorld();
+  await w.add("web", "iis.log", log(0, 5));
+  const details = ["No KARI Ås …", "No kari+\\…", "Kari Åsen …", "Kari Ås Nordmann is …"];
+  await w.lake.tables.replace("_outboxes/team.json", Buffer.from(JSON.stringify({ details })));
+  await w.erase("Kari Ås Nordmann");
+  expect(JSON.parse(String(await w.lake.tables.read("_outboxes/team.json"))).details).toEqual([
+    "No ********…",
+    "No ******…",
+    "Kari Åsen …",
+    "***************** is …",
+  ]);
+});

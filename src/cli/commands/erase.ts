@@ -113,6 +113,11 @@ function unreachableLines({ sources, otherFiles, notSearched }: Erased, lake: La
       ? "  Backups and snapshots of the lake's folder."
       : "  Soft-deleted blobs in archive and tables, until the account's soft delete period is over.",
     "  Bundles already exported, notifications already sent, and what Power BI has imported, until its next refresh.",
+    ...(sources.some(({ holders }) => holders["log line"])
+      ? [
+          "  The logs on your servers. New lines that have the text are archived with it, and so is a copy in another form.",
+        ]
+      : []),
     '  The service\'s own history. A new run that has the text is archived with it, unless "omit" leaves it out.',
   ];
 }

@@ -9,10 +9,11 @@ import { basisOf, readLogFile } from "../archived-files.ts";
 import type { ParseOptions } from "../parse/reader.ts";
 import { addBytes } from "./add-bytes.ts";
 import { chooseReading, type LogOptions } from "./choose-reading.ts";
+import { ErasedEvents } from "./erased-events.ts";
 import { type KnownFile, KnownFiles } from "./known-files.ts";
 import { type Archived, findOverlap, type NewFileFacts, type Overlap, samplesOf } from "./overlap.ts";
 import { PendingCommit } from "./pending-commit.ts";
-import { overlapRefusal } from "./refusals.ts";
+import { erasedEventsRefusal, overlapRefusal } from "./refusals.ts";
 import { RecentLines } from "./scattered-lines.ts";
 import { ownFileAmong, serverFacts, whoseFile } from "./server.ts";
 import { between, contentOf, headsOf, type LogInput, type Survey, survey } from "./survey.ts";
@@ -29,6 +30,7 @@ export class LogImporter implements Archived {
   readonly known: KnownFiles;
   readonly recent = new RecentLines();
   private readonly pending: PendingCommit;
+  private readonly erasedEvents: ErasedEvents;
 
   /** @param files is what the ledger holds up to `head`. The importer keeps it up to date. */
   constructor(
@@ -39,6 +41,7 @@ export class LogImporter implements Archived {
     private readonly deadline: Deadline,
   ) {
     this.known = new KnownFiles(files);
+    this.erasedEvents = new ErasedEvents(this, Object.values(files));
     this.pending = new PendingCommit(archive, source, head, this.known, deadline.clock);
   }
 
@@ -170,6 +173,8 @@ export class LogImporter implements Archived {
       problem,
     };
     if (!before || newBytes > 0) {
+      const erased = await this.erasedEvents.returningIn(chosen);
+      if (erased) return { file: before?.file, outcome: "refused", newBytes: 0, problem: erasedEventsRefusal(erased) };
       await addBytes(this.pending, { input, surveyed, before, facts, onBytes }, this.deadline);
       return { file: facts.file, outcome: before ? "grown" : "new", newBytes, problem };
     }

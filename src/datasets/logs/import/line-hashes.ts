@@ -1,6 +1,7 @@
 // A hash of each line of a log, which stays the same when its line ends change or it becomes part of another file.
 import { quickHash } from "../parse/quick-hash.ts";
 import type { ErasedLines } from "./erased-lines.ts";
+import { isUtf16 } from "./survey.ts";
 
 const [LF, CR, HASH_SIGN, COLON] = [0x0a, 0x0d, 0x23, 0x3a];
 const MAX_LINE_BYTES = 1 << 20;
@@ -54,6 +55,7 @@ export async function hashLines(
   let [position, lineStart] = [0, 0];
   for await (const whole of chunks) {
     const chunk = whole.subarray(0, to - position);
+    if (position === 0) hasher.lowByteAt = isUtf16(chunk) ? Number(chunk[0] === 0xfe) : undefined;
     const isPlain = !chunk.includes(0);
     const view = viewOf(chunk);
     let at = 0;
@@ -72,6 +74,8 @@ export async function hashLines(
 }
 
 class LineHasher {
+  /** In UTF-16: whether the even or the odd offsets have the characters' low bytes. */
+  lowByteAt: number | undefined;
   private readonly line: HashedLine = {
     hash: 0,
     time: 0,
@@ -98,14 +102,15 @@ class LineHasher {
     private readonly visit: (line: HashedLine) => void,
   ) {}
 
-  /** For a line that needs cleaning first. Without its NULs, UTF-16 can be compared too. */
+  /** For a line that needs cleaning first. With one byte for each character, UTF-16 can be compared too. */
   takeCopy(bytes: Buffer, start: number, end: number, isEnded: boolean): void {
     const cut = this.from - start;
     if (cut > 0 && this.from < end) {
       this.takeCopy(bytes.subarray(0, cut), start, this.from, false);
       return this.takeCopy(bytes.subarray(cut), this.from, end, isEnded);
     }
-    const clean = bytes.includes(0) ? Buffer.from(bytes.toString("latin1").replace(/\0+/g, ""), "latin1") : bytes;
+    const narrow = this.lowByteAt === undefined ? bytes : narrowed(bytes, (start + this.lowByteAt) % 2);
+    const clean = narrow.includes(0) ? Buffer.from(narrow.toString("latin1").replace(/\0+/g, ""), "latin1") : narrow;
     this.take(viewOf(clean), 0, clean.length, start, end, isEnded);
   }
 
@@ -138,6 +143,15 @@ class LineHasher {
     if (day) this.day = quickHash(viewOf(Buffer.from(day)), 0, day.length, 0) | 0;
     return /^#\s*[a-z][a-z -]*:|^#TYPE /i.test(text);
   }
+}
+
+/** A letter such as ł must take as much room as the star that an erasure writes over it. */
+function narrowed(bytes: Buffer, firstLow: number): Buffer {
+  const mark = /^\0?(\xff\xfe|\xfe\xff)/.test(bytes.toString("latin1", 0, 3)) ? 2 : 0;
+  const low = Buffer.allocUnsafe(bytes.length);
+  let length = 0;
+  for (let at = firstLow + mark; at < bytes.length; at += 2) low[length++] = bytes[at] as number;
+  return low.subarray(0, length);
 }
 
 function viewOf({ buffer, byteOffset, length }: Buffer): DataView {

@@ -1,7 +1,10 @@
 // Why a log file is refused, and what to do about it.
+import { floorTo, iso, MINUTE } from "../../../base/time.ts";
+import { count } from "../../../base/words.ts";
 import { MONITOR_EXPORT, MONITOR_EXPORT_ADVICE } from "../../runs/import/monitor-export.ts";
 import { FORMATS } from "../formats.ts";
 import type { CustomFormat } from "../parse/reader.ts";
+import type { ReturningEvents } from "./erased-events.ts";
 import type { Overlap } from "./overlap.ts";
 import { likelyServers } from "./server.ts";
 import type { LogInput } from "./survey.ts";
@@ -46,6 +49,10 @@ export function unknownFormat(lines: string[], own: CustomFormat[]): string {
     seems(KINDS) ??
     `${seems(DEFINABLE) ?? "its format is not known"}. The formats are ${names.join(", ")}. Name one with --format, or define your own under "formats" in runledger.json`
   );
+}
+
+export function erasedEventsRefusal({ file, count: events, lastTime }: ReturningEvents): string {
+  return `it has ${count(events, "event")} from which a text was erased in ${file.name}, and importing it would archive that text again. Export only the events after ${iso(floorTo(MINUTE, lastTime) + MINUTE)}, and import those. If the two files are from different servers, import both again, each with --server and its server's name`;
 }
 
 export function overlapRefusal({ type, file }: Overlap, input: LogInput): string {
