@@ -11,15 +11,11 @@ import { CLI, project, scratch } from "../tests/support/processes.ts";
 import { fabricate } from "./fabricate.ts";
 import { inTurns, median, medianOf, report, SCALE, s, timed, timedCli, timedFloor, withSimulator } from "./measure.ts";
 
-/** A busy factory's few large files, and the many small ones of a factory that is polled often, with a commit for every two. */
+/** The same runs in few large files, as catching up leaves them, and in the many small ones of frequent polls. */
 export async function verifying() {
-  const inputs = [
-    { days: 120, runsPerDay: 1000 },
-    { days: 17_000, runsPerDay: 6 },
-  ];
-  for (const { days, runsPerDay } of inputs) {
+  for (const runsPerPoll of [undefined, 10]) {
     const lake = scratch();
-    await fabricate(lake, { days: Math.ceil(days * SCALE), runsPerDay, activitiesPerRun: 5 });
+    await fabricate(lake, { days: Math.ceil(120 * SCALE), runsPerDay: 1000, activitiesPerRun: 5, runsPerPoll });
     const archive = new Archive(folderLake(lake).archive, systemClock);
     const files: FileEntry[] = [];
     for (const sequence of await archive.sequences("big"))

@@ -17,6 +17,8 @@ interface Size {
   runsPerDay: number;
   activitiesPerRun: number;
   source?: string;
+  /** Makes a commit of every so many runs, as frequent polls do. */
+  runsPerPoll?: number;
   /** Changes each day's runs before they are written. */
   change?(runs: Run[]): void;
 }
@@ -24,7 +26,15 @@ interface Size {
 /** Adds one commit a day to a source. By default the last day is yesterday. */
 export async function fabricate(
   lake: string | Lake,
-  { days, from = floorTo(DAY, Date.now()) - days * DAY, runsPerDay, activitiesPerRun, source = "big", change }: Size,
+  {
+    days,
+    from = floorTo(DAY, Date.now()) - days * DAY,
+    runsPerDay,
+    activitiesPerRun,
+    source = "big",
+    runsPerPoll,
+    change,
+  }: Size,
 ) {
   const clock = new TestClock();
   const archive = new Archive((typeof lake === "string" ? folderLake(lake) : lake).archive, clock);
@@ -62,8 +72,8 @@ export async function fabricate(
         value.length,
       );
     };
-    for (let first = 0; first < runs.length; first += 100) {
-      const page = runs.slice(first, first + 100);
+    for (let first = 0; first < runs.length; first += runsPerPoll ?? 100) {
+      const page = runs.slice(first, first + (runsPerPoll ?? 100));
       add(
         "pipeline_runs",
         "queryPipelineRuns",
@@ -76,7 +86,7 @@ export async function fabricate(
           run.activities.map((activity) => activityRecord(run, activity, activity.id, view)),
         );
       }
-      if (files.size > 16e6) await commit();
+      if (runsPerPoll || files.size > 16e6) await commit();
     }
     await commit();
     if (day <= from + (days * DAY) / 2) someRun = runs[0]?.id ?? "";

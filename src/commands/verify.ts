@@ -7,6 +7,7 @@ import type { Span } from "../base/spans.ts";
 import { readTextFile } from "../base/text-file.ts";
 import { byteSize, count } from "../base/words.ts";
 import type { Context } from "../config/context.ts";
+import type { ArchiveContext } from "../config/open-archive.ts";
 
 export interface VerifyLakeOptions {
   only?: string[];
@@ -17,11 +18,23 @@ export interface VerifyLakeOptions {
   deadline?: Deadline;
 }
 
-/** Checks the archive. Paths in the report are relative to the lake. */
-export async function verifyLake(
-  context: Context,
-  { only, period, receiptFile, tables, deadline }: VerifyLakeOptions,
-): Promise<VerifyReport & { ok: boolean }> {
+type Verified = VerifyReport & { ok: boolean };
+
+/** Checks the archive, and the tables if they are asked for. */
+export async function verifyLake(context: Context, options: VerifyLakeOptions): Promise<Verified> {
+  const report = await verifyArchive(context, options);
+  if (!options.tables) return report;
+  const { compareTables } = await import("../tables/compare.ts");
+  const { faults, notes } = await compareTables(context, options.only);
+  const ok = report.ok && faults.length === 0;
+  return { ...report, ok, faults: [...report.faults, ...faults], notes: [...report.notes, ...notes] };
+}
+
+/** Paths in the report are relative to the lake. */
+export async function verifyArchive(
+  context: ArchiveContext,
+  { only, period, receiptFile, deadline }: Omit<VerifyLakeOptions, "tables">,
+): Promise<Verified> {
   const { archive, onProgress } = context;
   const receipt =
     receiptFile === undefined ? undefined : parseReceipt(await readTextFile(receiptFile, "the receipt"), receiptFile);
@@ -30,12 +43,6 @@ export async function verifyLake(
   const report = await verify(archive, { sources: only, period, receipt, deadline, onProgress });
   if (report.sources.length + report.faults.length === 0) throw noArchive(context);
   for (const remark of [...report.faults, ...report.notes]) remark.path = `archive/${remark.path}`;
-  if (tables) {
-    const { compareTables } = await import("../tables/compare.ts");
-    const comparison = await compareTables(context, only);
-    report.faults.push(...comparison.faults);
-    report.notes.push(...comparison.notes);
-  }
   return { ok: report.faults.length === 0, ...report };
 }
 

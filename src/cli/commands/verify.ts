@@ -4,15 +4,19 @@ import { END_OF_TIME, localTimes, parsePeriod } from "../../base/period.ts";
 import type { Span } from "../../base/spans.ts";
 import { HOUR } from "../../base/time.ts";
 import { count } from "../../base/words.ts";
-import { verdictOf } from "../../commands/verify.ts";
+import { verdictOf, verifyArchive, verifyLake } from "../../commands/verify.ts";
+import { openArchive } from "../../config/open-archive.ts";
 import { withProgress } from "../progress.ts";
-import { type Command, openLibrary } from "../shared.ts";
+import type { Command } from "../shared.ts";
 import { plain, printJson, printLines, styled } from "../terminal.ts";
 
 export const verify: Command<{ receipt?: string; tables?: boolean }> = async (options) => {
   const period = await parsePeriod(options, Date.now());
+  const asked = { only: options.source, period, receiptFile: options.receipt, tables: options.tables };
   const report = await withProgress(async (onProgress) =>
-    (await openLibrary(options, onProgress)).verify({ ...options, sources: options.source }),
+    options.tables
+      ? verifyLake(await (await import("../shared.ts")).open(options, onProgress), asked)
+      : verifyArchive(await openArchive(options, onProgress), asked),
   );
   const gaps = gapLines(report, period, localTimes(options.timezone));
   // Whoever names a period asks about that time, so "Intact" alone would mislead.
