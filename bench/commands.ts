@@ -5,7 +5,7 @@ import { DAY, HOUR } from "../src/base/time.ts";
 import { steadyLoad } from "../src/simulator/estate.ts";
 import { shippedQueries } from "../src/sql/catalog.ts";
 import { project, scratch } from "../tests/support/processes.ts";
-import { copyOf, onEachLake, type SharedLake } from "./lakes.ts";
+import { ADDRESS, copyOf, onEachLake, type SharedLake } from "./lakes.ts";
 import { inTurns, PEAK_MEMORY, RUNS, report, SEED, s, timed, timedCli, withSimulator } from "./measure.ts";
 
 /** One run of a command. @param limit is in seconds. */
@@ -41,20 +41,20 @@ async function commands(lake: SharedLake) {
   for (const args of [["query", "what-failed"], ["query", "from pipeline_runs limit 10000"], ["verify"]])
     await timeMethod(() => folder, size, args);
   await time(undefined, "export", "last-day", "--from", "2d");
-  await time(undefined, "export", "one-pipeline", "--pipeline", "load_7", "--no-raw");
   await time(undefined, "powerbi", "report");
   await time(undefined, "prune", "--older-than", `${Math.ceil(shape.days * 0.9)}d`);
-  await time(undefined, "erase", runId, "--reason", "case 1");
+  await time(undefined, "erase", ADDRESS, "--reason", "case 1");
 }
 
 export const smallCommands = () => onEachLake(0.01, commands);
 export const largeCommands = () => onEachLake(1, commands);
 
-/** Both make the tables again, so each takes about as long as a rebuild. */
-export const removing = () =>
+/** These decode the whole history, as a rebuild does, so they get a tenth of it. */
+export const wholeHistoryCommands = () =>
   onEachLake(0.1, async (lake) => {
     const [folder, age] = [await copyOf(lake), `${Math.ceil(lake.shape.days * 0.9)}d`];
-    await timeCommand(folder, lake.size, ["erase", lake.runId, "--reason", "case 1", "--yes"]);
+    await timeCommand(folder, lake.size, ["export", "one-pipeline", "--pipeline", "load_7", "--no-raw"]);
+    await timeCommand(folder, lake.size, ["erase", ADDRESS, "--reason", "case 1", "--yes"]);
     await timeCommand(folder, lake.size, ["prune", "--older-than", age, "--yes"]);
   });
 

@@ -19,6 +19,9 @@ export const CONFIG = {
   })),
 };
 
+/** One run has it on every tenth day, so that there is something to erase. */
+export const ADDRESS = "customer@example.com";
+
 /** 2,000 pipelines, and parameters that no two runs share. */
 export function vary(runs: Run[]) {
   for (const run of runs) {
@@ -30,9 +33,9 @@ export function vary(runs: Run[]) {
 
 const SHAPES = {
   /** Three years of 50 pipelines whose runs are much alike, in many small files. */
-  long: { days: 1095, runsPerDay: 914, activitiesPerRun: 5 },
+  long: { days: 1095, runsPerDay: 914, activitiesPerRun: 5, isVaried: false },
   /** Twenty days in a few large files. Every run is recent, so no query can skip any. */
-  busy: { days: 20, runsPerDay: 50_000, activitiesPerRun: 1, change: vary },
+  busy: { days: 20, runsPerDay: 50_000, activitiesPerRun: 1, isVaried: true },
 };
 
 export type Shape = keyof typeof SHAPES;
@@ -60,7 +63,12 @@ async function sharedLake(name: Shape, scale: number): Promise<SharedLake> {
   if (!existsSync(join(folder, "lake"))) {
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, "runledger.json"), JSON.stringify(CONFIG));
-    await fabricate(join(folder, "lake"), shape);
+    let day = 0;
+    const change = (runs: Run[]) => {
+      if (shape.isVaried) vary(runs);
+      if (day++ % 10 === 0) Object.assign(runs[0]?.parameters ?? {}, { owner: ADDRESS });
+    };
+    await fabricate(join(folder, "lake"), { ...shape, change });
     const { seconds, peakMb } = await timedCli(folder, "rebuild");
     report(`rebuild, ${size}`, `${s(seconds)} in ${peakMb} MB`);
   }
