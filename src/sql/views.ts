@@ -20,11 +20,13 @@ export class DuckDbViews {
   async prepare(sql: string): Promise<void> {
     const named = this.catalog.namedIn(sql);
     const wantsAll = named.length === 0 && /\b(show|information_schema|duckdb_\w+)\b/i.test(sql);
-    for (const view of this.catalog.inOrder(wantsAll ? undefined : named)) {
+    const needed = this.catalog.inOrder(wantsAll ? undefined : named);
+    for (const view of needed)
       if (!this.created.has(view.name))
         this.created.set(view.name, "table" in view ? this.createBase(view.name, view.table) : this.create(view));
-      await this.created.get(view.name);
-    }
+    // All must have ended before a failure lets the caller close the engine.
+    const results = await Promise.allSettled(needed.map(({ name }) => this.created.get(name)));
+    for (const result of results) if (result.status === "rejected") throw result.reason;
   }
 
   private async createBase(name: string, table: Table): Promise<void> {
@@ -38,6 +40,7 @@ export class DuckDbViews {
   }
 
   private async create({ name, sql, file }: View): Promise<void> {
+    await Promise.all(this.catalog.namedIn(sql, name).map((input) => this.created.get(input.name)));
     try {
       const select = expand(sql, this.dialect.macros);
       if (file) await this.engine.checkReadOnly(select);
