@@ -7,7 +7,8 @@ import type { TimedLines } from "./scattered-lines.ts";
 import { SECONDS_BEYOND_CHANCE } from "./shared-lines.ts";
 import { between } from "./survey.ts";
 
-const SECONDS_COMPARED = 24;
+/** This many seconds are compared, out of the first that both files have, so that neither is read again to its end. */
+const [SECONDS_COMPARED, SECONDS_CHOSEN_FROM] = [16, 500];
 /** In each of those seconds, this many lines of the shorter file are looked for among that many of the longer. */
 const [LINES_SOUGHT, LINES_SEARCHED] = [4, 2000];
 const BYTES_COMPARED = 4096;
@@ -47,7 +48,10 @@ export async function signOfEditing(
   const shared = sharedSeconds(short.lines, long.lines);
   if (!shared) return undefined;
   const count = Math.min(shared.times.length, SECONDS_COMPARED);
-  const times = Array.from({ length: count }, (_, at) => shared.times[Math.floor((at * shared.times.length) / count)]);
+  const times = Array.from(
+    { length: count },
+    (_, at) => shared.times[Math.floor((at * shared.times.length) / count)] ?? 0,
+  );
   const [sought, searched] = [
     await excerptOf(short, times, LINES_SOUGHT),
     await excerptOf(long, times, LINES_SEARCHED),
@@ -82,32 +86,35 @@ function sharedSeconds(one: TimedLines, other: TimedLines): { times: number[]; i
   const times: number[] = [];
   /** Scheduled jobs and health probes have only a few different pauses and numbers of lines. */
   const beats = new Set<string>();
-  let [all, first, last] = [0, 0, 0];
+  let [all, count, first, last, previous] = [0, 0, 0, 0, 0];
   for (const [time, lines] of one.seconds()) {
     all++;
     if (other.linesAt(time) < lines) continue;
     if (times.length === 0) first = all;
-    else if (beats.size < SECONDS_BEYOND_CHANCE) beats.add(`${time - (times.at(-1) ?? 0)} ${lines}`);
+    else if (beats.size < SECONDS_BEYOND_CHANCE) beats.add(`${time - previous} ${lines}`);
     last = all;
-    times.push(time);
+    if (times.length < SECONDS_CHOSEN_FROM) times.push(time);
+    [previous, count] = [time, count + 1];
   }
-  const isWhole =
-    times.length === all && (all > 1 || (all === 1 && (one.length === other.length || !one.meets(other))));
-  const isMost = times.length >= Math.max(SECONDS_BEYOND_CHANCE, MOST * (last - first + 1));
+  const isWhole = count === all && (all > 1 || (all === 1 && (one.length === other.length || !one.meets(other))));
+  const isMost = count >= Math.max(SECONDS_BEYOND_CHANCE, MOST * (last - first + 1));
   return isWhole || isMost ? { times, isIrregular: beats.size >= SECONDS_BEYOND_CHANCE } : undefined;
 }
 
-async function excerptOf(file: ComparedFile, times: unknown[], most: number): Promise<Excerpt> {
+async function excerptOf(file: ComparedFile, times: number[], most: number): Promise<Excerpt> {
   const key = `${most} of ${times}`;
   if (file.excerpt?.key === key) return file.excerpt;
   const byTime = new Map(times.map((time) => [time, [] as Wording[]]));
   const servers: Excerpt["servers"] = new Map();
+  let left = [...byTime.keys()].reduce((sum, time) => sum + Math.min(most, file.lines.linesAt(time)), 0);
+  const chunks = asUtf8(file, () => left <= 0);
   await hashLines(
-    asUtf8(file),
+    chunks,
     { ...file.range, from: 0, to: Number.POSITIVE_INFINITY },
     ({ time, stampFrom, stampTo, fields, bytes }) => {
       const lines = byTime.get(time);
       if (!lines || lines.length === most) return;
+      left--;
       const text = bytes().toString("latin1", 0, BYTES_COMPARED);
       const values = `${text.slice(0, stampFrom)} ${text.slice(stampTo)}`
         .replace(/[^a-z\d \t,;|]+/gi, "")
@@ -125,9 +132,15 @@ async function excerptOf(file: ComparedFile, times: unknown[], most: number): Pr
 }
 
 /** In UTF-16 and Shift JIS, a part of another character can look like a letter. */
-async function* asUtf8({ open, range, encoding = "utf-8" }: ComparedFile): AsyncGenerator<Buffer> {
+async function* asUtf8(
+  { open, range, encoding = "utf-8" }: ComparedFile,
+  isDone: () => boolean,
+): AsyncGenerator<Buffer> {
   const decoder = /^utf-?8$/i.test(encoding) ? undefined : iconv.getDecoder(encoding);
-  for await (const chunk of between(open(), 0, range.to)) yield decoder ? Buffer.from(decoder.write(chunk)) : chunk;
+  for await (const chunk of between(open(), 0, range.to)) {
+    yield decoder ? Buffer.from(decoder.write(chunk)) : chunk;
+    if (isDone()) return;
+  }
 }
 
 /** An address that was blanked out, as in 10.0.0.0 or x.x.x.x, names no server. */
