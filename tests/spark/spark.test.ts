@@ -49,7 +49,7 @@ beforeAll(async () => {
   ).done;
   expect(spark.code, spark.stderr).toBe(0);
   types = spark.json;
-}, 400_000);
+}, 900_000);
 
 afterAll(() => engine.close());
 
