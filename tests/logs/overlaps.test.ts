@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { Deadline } from "../../src/base/deadline.ts";
 import { importLanded, refusalsFile } from "../../src/intake/landing.ts";
 import { EVENTS, logWorld } from "../support/logs.ts";
+import { casesToTry } from "../support/thorough.ts";
 
 const clock = (second: number) => new Date(second * 1000).toISOString().slice(11, 19);
 const record = (n: number) =>
@@ -163,7 +164,7 @@ test("a log that is trimmed and grows by any bytes gives the rows of the whole l
       await w.importPaths(files.map((bytes, index) => w.write(`${index}.log`, bytes)));
       expect(await w.values("select bytes, records from log_files")).toEqual([[whole.length, 60]]);
     }),
-    { numRuns: Number(process.env.RUNLEDGER_PROPERTY_RUNS ?? 4) },
+    { numRuns: casesToTry(2, 4) },
   );
 });
 

@@ -5,6 +5,7 @@ import { readPackageFile } from "../../src/base/package-file.ts";
 import { createReader } from "../../src/datasets/logs/formats.ts";
 import { LineSplitter } from "../../src/datasets/logs/parse/lines.ts";
 import { APP, APP_FORMAT, EVENTS, IIS, logWorld, PHP } from "../support/logs.ts";
+import { casesToTry } from "../support/thorough.ts";
 
 test("IIS: all 22 fields typed, custom fields kept, #Fields followed, secrets masked", async () => {
   const w = logWorld();
@@ -343,6 +344,6 @@ test.for([
         Array(2).fill(text.replaceAll("\0", "").replace(/\n$/, "").split("\n").length),
       );
     }),
-    { numRuns: 1500 },
+    { numRuns: casesToTry(400, 1500) },
   );
 });

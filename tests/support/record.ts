@@ -40,24 +40,18 @@ export async function assertViewsMatchRecord(
         expected.triggers.push([factory.name, trigger.id, trigger.name, state.status, startOf(trigger)].join());
     }
   }
-  const lines = async (sql: string) =>
-    (await query(sql))
-      .filter(({ source }) => !only || source === only.name)
-      .map((row) => Object.values(row).join())
-      .sort();
   const runs = `pipeline_runs where started_at >= epoch_ms(${since})`;
-  const actual = {
-    runs: await lines(
-      `select source, run_id, pipeline_name, status, epoch_us(started_at) // 1000, duration_ms, parent_run_id, is_latest from ${runs}`,
-    ),
-    activities: await lines(
-      `select source, run_id, activity_run_id, activity_name, status, if(activity_type = 'Copy', rows_written, null), error_code
+  const selects = {
+    runs: `select source, run_id, pipeline_name, status, epoch_us(started_at) // 1000, duration_ms, parent_run_id, is_latest from ${runs}`,
+    activities: `select source, run_id, activity_run_id, activity_name, status, if(activity_type = 'Copy', rows_written, null), error_code
        from activity_runs where (source, run_id) in (select (source, run_id) from ${runs})`,
-    ),
-    triggers: await lines(
-      `select source, trigger_run_id, trigger_name, status, epoch_us(fired_at) // 1000 from trigger_runs where fired_at >= epoch_ms(${since})`,
-    ),
+    triggers: `select source, trigger_run_id, trigger_name, status, epoch_us(fired_at) // 1000 from trigger_runs where fired_at >= epoch_ms(${since})`,
   };
+  const actual = { runs: [] as string[], activities: [] as string[], triggers: [] as string[] };
+  for (const { kind, json } of await rowsAsJson(query, selects)) {
+    const row = JSON.parse(json);
+    if (!only || row.source === only.name) actual[kind].push(Object.values(row).join());
+  }
   for (const kind of ["runs", "activities", "triggers"] as const) {
     const [have, want] = [new Set(actual[kind]), new Set(expected[kind])];
     const missing = expected[kind].filter((line) => !have.has(line)).slice(0, 5);
@@ -71,9 +65,21 @@ export async function assertViewsMatchRecord(
 }
 
 /** Every row of the three run views, for telling whether anything changed. */
-export async function allRows(query: Query) {
-  const rows = [];
-  for (const view of ["pipeline_runs", "activity_runs", "trigger_runs"])
-    rows.push(await query(`select * from ${view} order by all`));
-  return rows;
+export function allRows(query: Query) {
+  return rowsAsJson(query, {
+    runs: "from pipeline_runs",
+    activities: "from activity_runs",
+    triggers: "from trigger_runs",
+  });
+}
+
+/** The rows of several SELECTs, in one query, since each query starts a DuckDB of its own. */
+function rowsAsJson<Kind extends string>(
+  query: Query,
+  selects: Record<Kind, string>,
+): Promise<{ kind: Kind; json: string }[]> {
+  const parts = Object.entries(selects).map(
+    ([kind, select]) => `select '${kind}' as kind, cast(to_json(whole) as varchar) as json from (${select}) as whole`,
+  );
+  return query(`${parts.join(" union all ")} order by all`);
 }

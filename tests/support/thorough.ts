@@ -1,5 +1,5 @@
-/** .ci/run sets this, so that nothing is left out. Without it, the slowest random tests try fewer seeds. */
-export const IS_THOROUGH = Boolean(process.env.RUNLEDGER_REQUIRE_TOOLS);
+/** .ci/run sets this. Without it, the slowest random tests try fewer seeds. */
+export const IS_THOROUGH = Boolean(process.env.RUNLEDGER_THOROUGH);
 
 /** How many cases a slow property test tries. RUNLEDGER_PROPERTY_RUNS asks for any number. */
 export function casesToTry(usually: number, whenThorough: number) {

@@ -5,8 +5,10 @@ import { DAY, HOUR, iso } from "../../src/base/time.ts";
 import { runs } from "../../src/datasets/runs/index.ts";
 import { estate } from "../../src/simulator/estate.ts";
 import { plainWorld } from "../support/few-tables.ts";
-import { allRows } from "../support/record.ts";
-import { T0 } from "../support/world.ts";
+import { T0, type World } from "../support/world.ts";
+
+const rowsByView = (w: World) =>
+  Promise.all(["pipeline_runs", "activity_runs", "trigger_runs"].map((view) => w.rows(`from ${view} order by all`)));
 
 const AT = iso(T0 - HOUR);
 const RUN = {
@@ -101,7 +103,7 @@ test("a missing or oddly typed field costs that field, never the row", async () 
     ],
     triggers: spoil(TRIGGER, "triggerRunId"),
   });
-  expect((await allRows(w.rows)).map((rows) => rows.length)).toEqual([301, 400, 300]);
+  expect((await rowsByView(w)).map((rows) => rows.length)).toEqual([301, 400, 300]);
   expect(
     await w.rows(
       "select bool_and(json_valid(parameters)) as valid, max(strlen(pipeline_name)) as longest from pipeline_runs",
@@ -212,7 +214,7 @@ test("the dataset's version is raised whenever the same responses give other row
   for (const team of ["sampler", "finance"] as const)
     w.adf(team).add(estate(team, { seed: 1, from: T0 - 9 * DAY, to: T0 - DAY, present: T0 }));
   await w.sync();
-  const rows = (await allRows(w.rows))
+  const rows = (await rowsByView(w))
     .flat()
     .map(({ raw_path, raw_response, commit_sequence, observed_at, ...row }) => row);
   // When this fails after a change to a decoder or to masking, raise the version, so that users' tables rebuild.
