@@ -75,9 +75,14 @@ function withTable(reader: Reader, { source, run_id, activity_run_id, run_date }
 
 async function withRelatives(reader: Reader, found: ResultRow): Promise<Shown> {
   const key = { source: String(found.source), id: String(found.run_id) };
-  const [family, activities, fields, causes] = await Promise.all([
+  // With both ids in one condition, DuckDB would read every column of every run of those days.
+  const [[run], children, activities, fields, causes] = await Promise.all([
     reader.rows(
-      `from pipeline_runs where source = $source and $id in (run_id, parent_run_id) and ${daysAround(found)} order by run_at`,
+      `from pipeline_runs where source = $source and run_id = $id and run_date = date '${found.run_date}'`,
+      key,
+    ),
+    reader.rows(
+      `from pipeline_runs where source = $source and parent_run_id = $id and run_id <> $id and ${daysAround(found)} order by run_at`,
       key,
     ),
     reader.rows(
@@ -87,7 +92,6 @@ async function withRelatives(reader: Reader, found: ResultRow): Promise<Shown> {
     reader.rows(...customFieldsQuery(found)),
     found.status === "Failed" ? reader.rows(...causesQuery(found)) : [],
   ]);
-  const run = family.find((row) => row.run_id === found.run_id);
   // Reruns of reruns can go on for any time, so their days are not known.
   const reruns =
     run?.is_rerun || !run?.is_latest
@@ -96,7 +100,7 @@ async function withRelatives(reader: Reader, found: ResultRow): Promise<Shown> {
           { ...key, original: String(found.run_group_id) },
         )
       : [];
-  return { run, causes, activities, fields, children: family.filter((row) => row !== run), reruns };
+  return { run, causes, activities, fields, children, reruns };
 }
 
 /** A condition on the days on which a run can have activities and children, so that other files are not read. The service shows a run for 45 days. */
