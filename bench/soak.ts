@@ -11,8 +11,8 @@ import { liveSixtyDays } from "../tests/support/sixty-days.ts";
 
 type Counts = Record<string, number>;
 
-/** A life makes much short-lived garbage, and no core is free to help collect it. */
-const NODE_FLAGS = ["--min-semi-space-size=64", "--max-semi-space-size=64", "--single-threaded-gc"];
+/** A life makes much short-lived garbage. Inlining gains less than it costs the compiler, which has no core to itself. */
+const NODE_FLAGS = ["--min-semi-space-size=32", "--max-semi-space-size=32", "--no-turbo-inlining"];
 
 async function live(seed: number): Promise<Counts> {
   process.env.XDG_CACHE_HOME = scratch();
