@@ -1,7 +1,7 @@
 -- One row for each run that had not ended when its source was last checked.
 -- @checked_at When the source last answered. The run's age is measured up to then, so that it does not look hung just because collecting has stopped.
 -- @age_ms How long the run had been going by then.
--- @usual_ms The 95th percentile of its pipeline's successful runs in the 60 days before. Null with fewer than three.
+-- @usual_ms The 95th percentile of its pipeline's successful runs in the 60 days before, without reruns, which can skip work. Null with fewer than three.
 -- @hung_after_ms Twice the usual duration, and at least 10 minutes more than it. With no usual duration, 24 hours.
 -- @is_hung 1 when its age is over hung_after_ms.
 with pipelines as (
@@ -26,7 +26,7 @@ recent as (
         r.parent_run_id,
         r.origin,
         coalesce(c.checked_at, r.observed_at) as checked_at,
-        r.succeeded_ms
+        {{usual_sample}} as succeeded_ms
     from run_facts as r
     join pipelines as o on o.source = r.source and o.name = coalesce(r.pipeline_name, '')
     left join source_freshness as c on c.source = r.source

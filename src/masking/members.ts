@@ -1,6 +1,7 @@
 // Which members of a JSON value are secrets, by their own names or by their neighbours.
 
 import type { JsonObject } from "../base/json-fields.ts";
+import { parseExactly } from "../base/long-integers.ts";
 import { passwordInList } from "./command-lines.ts";
 import { VAULT_SECRET } from "./labelled-values.ts";
 import { kindOfName, type NameKind } from "./secret-names.ts";
@@ -54,7 +55,7 @@ export function containerIn(text: string, depth: number): object | undefined {
   const mayOpen = first === 0x7b || first === 0x5b || first <= 0x20;
   if (!mayOpen || depth + DEPTH_OF_TEXT >= MAX_DEPTH || !/^\s*(?:\{\s*"|\[\s*["[{\d-])/.test(text)) return undefined;
   try {
-    return JSON.parse(text);
+    return parseExactly(text) as object;
   } catch {
     return undefined;
   }

@@ -37,7 +37,10 @@ export const NEEDS = {
   failed: { views: ["failures"], runs: [{ where: "status = 'Failed' or is_final = 0" }] },
   hung: {
     views: ["open_runs"],
-    runs: [{ where: "is_final = 0" }, { where: "status = 'Succeeded'", columns: [...OUTCOME_COLUMNS, "duration_ms"] }],
+    runs: [
+      { where: "is_final = 0" },
+      { where: "status = 'Succeeded'", columns: [...OUTCOME_COLUMNS, "is_rerun", "duration_ms"] },
+    ],
   },
   missing: EXPECTED,
   late: EXPECTED,

@@ -12,3 +12,9 @@ within,26.10.2025 02:55:00,26.10.2025 02:50:00
     ["00:50", "00:55"],
   ]);
 });
+
+test("the name of a .NET type is a value in a table of logs, and stands for a lost object in Export-Csv", () => {
+  const errorsOf = (time: string) =>
+    readCsvRows(`RunId,${time},Error\na,2025-03-13T10:00:00Z,System.TimeoutException`, {}).rows[0]?.Error;
+  expect([errorsOf("Start"), errorsOf("RunStart")]).toEqual(["System.TimeoutException", undefined]);
+});

@@ -33,6 +33,12 @@ beforeAll(async () => {
     failing: { fails: true, tables: 100, usualNights: 0 },
   });
   history.runs.push(simpleRun(T0 - HOUR, T0 - HOUR, { id: "timeless", overrides: { runStart: null } }));
+  // Three full runs of an hour, outnumbered by reruns of a minute that skipped most of the work.
+  const patched = (start: number, length: number | undefined, more: object = {}) =>
+    history.runs.push(simpleRun(start, length && start + length, { pipeline: "patched", ...more }));
+  for (const ago of [3, 4, 5]) patched(T0 - ago * DAY, HOUR, { id: `patched-${ago}` });
+  for (let n = 1; n <= 60; n++) patched(T0 - 2 * DAY + n * 2 * MINUTE, MINUTE, { groupId: "patched-3" });
+  patched(T0 - 50 * MINUTE, undefined, { id: "patched-open" });
   const factory = w.adf();
   factory.add(history);
   const publish = (name: string, activity: string, ago: number) =>
@@ -138,6 +144,13 @@ test("usual is what the view of open runs calls usual", async () => {
     usualMs: Math.round(Number(open?.usual_ms)),
     durationMs: open?.age_ms,
   });
+});
+
+test("reruns, which can skip work, do not make a full run look slow or hung", async () => {
+  expect(await explained("patched-open")).toMatchObject({ verdict: "usual", usualMs: HOUR, usualRuns: 3 });
+  expect(await reader.rows("select usual_ms, is_hung from open_runs where run_id = 'patched-open'")).toEqual([
+    { usual_ms: HOUR, is_hung: 0 },
+  ]);
 });
 
 test("the command and the run's page give the same sentence, and the page marks the path", async () => {

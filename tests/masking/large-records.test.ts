@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
+import { parseExactly } from "../../src/base/long-integers.ts";
 import { decodeActivityRun } from "../../src/datasets/runs/decode/activity-run.ts";
 import { customFieldsOf } from "../../src/datasets/runs/decode/custom-fields.ts";
 import { decodePipelineRun } from "../../src/datasets/runs/decode/pipeline-run.ts";
 import { secretsOf } from "../../src/datasets/runs/decode/secrets.ts";
 import { Masker } from "../../src/masking/masker.ts";
-import { parseExactly } from "../../src/services/http/page.ts";
 
 const origin = { url: "", date: "2026-10-01" };
 

@@ -196,6 +196,8 @@ test("Synapse's gateway logs say the same, from blobs and from an export", async
     );
   }
   expect(outcomes).toEqual([8, 8, 8, expect.stringContaining("Export all columns")]);
+  // The export that came last has no fractions of a second.
+  expect(await w.rows("select distinct epoch_ms(occurred_at) % 1000 as ms from activity_log")).toEqual([{ ms: 123 }]);
   expect(
     await w.rows("select action, caller from activity_log where status = 'Succeeded' order by occurred_at"),
   ).toEqual([

@@ -139,3 +139,18 @@ test("a run's secret is masked in its rerun, and in the event that started it", 
     { event: '{"arg":"***"}' },
   ]);
 });
+
+test("a trigger run from Log Analytics shares its secrets with a run that came from elsewhere", async () => {
+  const w = world();
+  const records = ["BlobEventsTrigger", "TumblingWindowTrigger"].flatMap((type) => [
+    { Type: "ADFTriggerRun", TriggerId: type, Start: iso(T0), Status: "Failed", EventMessage: `No Zq9x${type}` },
+    {
+      ...{ runId: `run of ${type}`, status: "Failed", runStart: iso(T0), message: "It failed" },
+      parameters: { password: `Zq9x${type}` },
+      invokedBy: { id: type, invokedByType: type },
+    },
+  ]);
+  await deliver(w, [["saved", records]]);
+  await w.publish();
+  expect(await w.rows("select message from trigger_runs")).toEqual([{ message: "No ***" }, { message: "No ***" }]);
+});

@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { asTime } from "../../src/base/json-fields.ts";
+import { NO_SECRETS } from "../../src/masking/masker.ts";
 import { readPage } from "../../src/services/http/page.ts";
 import type { KeyedTable } from "../../src/sql/table.ts";
 import { Batch } from "../../src/tables/keyed/batch.ts";
@@ -38,6 +39,13 @@ test("an integer of sixteen digits is kept exact wherever in the body it stands"
       const body = Buffer.from(`{"runId":"${"7".repeat(padding)}","rows":${before}9007199254740993}`);
       expect(readPage(body, ({ rows }) => rows).items).toEqual([`${before.trim()}9007199254740993`]);
     }
+});
+
+test("such an integer is also kept in a list, and in JSON text that has a secret", () => {
+  const long = "1234567890123456789";
+  for (const list of [`[${long}]`, `[1,${long},2]`, `[\n${long} ]`])
+    expect(readPage(Buffer.from(`{"runId":"a","ids":${list}}`), ({ ids }) => ids).items[0]).toContain(long);
+  expect(NO_SECRETS.value(`{"password":"Zq8x9wKv7","id":${long}}`)).toBe(`{"password":"***","id":"${long}"}`);
 });
 
 test("a day that its month lacks is no time", () => {

@@ -115,7 +115,7 @@ export const READ: CommandSpec[] = [
     summary: "explain why a run took longer than usual",
     options: [source("published"), timezone(), json()],
     examples: ["explain 6420602e", "explain 6420602e --json"],
-    more: "The id is that of a pipeline run, or its first six or more characters. The usual duration is the 95th percentile of the pipeline's successful runs in the 60 days before.",
+    more: "The id is that of a pipeline run, or its first six or more characters. The usual duration is the 95th percentile of the pipeline's successful runs in the 60 days before, without reruns.",
     load: async () => (await import("../commands/explain.ts")).explain,
   },
   {

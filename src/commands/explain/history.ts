@@ -1,7 +1,7 @@
 // What is usual for a run and for the steps on its path. Both go by the rule of the open_runs view.
 import { DAY } from "../../base/time.ts";
 import { literal } from "../../sql/duckdb.ts";
-import { USUAL } from "../../sql/usual.ts";
+import { USUAL, USUAL_SAMPLE } from "../../sql/usual.ts";
 import { DID_RUN, during, listOf, type PathStep, type Tables, type TimedRun } from "./path.ts";
 
 export interface UsualRun {
@@ -128,7 +128,7 @@ export class History {
   private successfulRuns(pipelines: string[]): string {
     const { id, pipeline, from, to } = this.run;
     return `select run_id, parent_run_id, pipeline_name, run_at, succeeded_ms from run_facts
-      where ${this.scope} and pipeline_name in ${listOf(pipelines)} and succeeded_ms is not null and run_id <> ${literal(id)}
+      where ${this.scope} and pipeline_name in ${listOf(pipelines)} and ${USUAL_SAMPLE} is not null and run_id <> ${literal(id)}
         and run_at >= epoch_ms(${to - USUAL.days * DAY}) and run_at < epoch_ms(if(pipeline_name = ${literal(pipeline)}, ${to}, ${from}))`;
   }
 }

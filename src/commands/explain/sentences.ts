@@ -66,7 +66,7 @@ export function summaryOf(found: Omit<Explanation, "summary">): string {
       ? "The archive does not say how long this run took."
       : `The archive does not have the end of this run. Its last known status is ${status}.`;
   if (verdict === "too little history")
-    return `Too little history to say what is usual: ${went}, and its pipeline had ${count(usualRuns, "other successful run")} in the ${USUAL.days} days before. ${USUAL.leastRuns} are needed.`;
+    return `Too little history to say what is usual: ${went}, and its pipeline had ${count(usualRuns, "other successful run")} in the ${USUAL.days} days before, not counting reruns. ${USUAL.leastRuns} are needed.`;
   if (verdict === "usual")
     return `${status === "Succeeded" ? "Nothing stands out" : `Not unusually long${isOpen ? " so far" : ""}`}: ${went}, ${(durationMs ?? 0) > (usualMs ?? 0) ? `close to the usual ${usual}` : `and up to ${usual} is usual`}.`;
   const without =

@@ -2,7 +2,7 @@
 // https://learn.microsoft.com/azure/azure-monitor/platform/activity-log-schema
 import { sha256 } from "../../base/hash.ts";
 import { asObject, asText, asTime, type JsonObject, toJson } from "../../base/json-fields.ts";
-import { parseExactly } from "../../services/http/page.ts";
+import { parseExactly } from "../../base/long-integers.ts";
 import type { PROVENANCE, Row } from "../../sql/table.ts";
 import type { activityLogEvents } from "./tables.ts";
 

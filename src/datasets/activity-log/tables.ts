@@ -26,7 +26,8 @@ export const activityLogEvents: KeyedTable<typeof eventColumns> = {
   description: "One row for each event of a request that started, cancelled or changed something.",
   columns: eventColumns,
   key: ["event_id"],
-  preference: LATER_IN_ARCHIVE,
+  // An export of a gateway log can cut the time, and leave out a column.
+  preference: ["request_id is not null", "occurred_at", ...LATER_IN_ARCHIVE],
   order: ["occurred_at", "event_id"],
 };
 

@@ -1,10 +1,10 @@
 // The published definitions of a factory. Synapse's have the same shape.
 import type { Deadline } from "../../base/deadline.ts";
 import { asEpoch, asObject, asText, isObject, type JsonObject } from "../../base/json-fields.ts";
+import { parseExactly } from "../../base/long-integers.ts";
 import { SECOND } from "../../base/time.ts";
 import type { Definition, DefinitionKind, DefinitionsApi, DefinitionsDecoder } from "../definitions-api.ts";
 import type { Client, Reply } from "../http/client.ts";
-import { parseExactly } from "../http/page.ts";
 import { segment } from "../http/paging.ts";
 import { type Purpose, ServiceError } from "../http/service-error.ts";
 import type { Dialect } from "./factory-api.ts";

@@ -2,9 +2,9 @@ import type { TokenCredential } from "@azure/identity";
 import type { Clock } from "../../base/clock.ts";
 import { Deadline } from "../../base/deadline.ts";
 import { asArray, asObject, asText, type JsonObject } from "../../base/json-fields.ts";
+import { parseExactly } from "../../base/long-integers.ts";
 import { Budget, DEFAULT_QUERIES_PER_MINUTE } from "./budget.ts";
 import { Client } from "./client.ts";
-import { parseExactly } from "./page.ts";
 import { type Purpose, ServiceError } from "./service-error.ts";
 import { type HttpRequest, httpTransport } from "./transport.ts";
 

@@ -2,8 +2,8 @@
 // https://learn.microsoft.com/azure/azure-monitor/reference/tables/adfpipelinerun
 // https://learn.microsoft.com/azure/azure-monitor/reference/tables/azurediagnostics
 import { asObject, isObject, type JsonObject } from "../../../base/json-fields.ts";
+import { parseExactly } from "../../../base/long-integers.ts";
 import { kindOfMember } from "../../../masking/members.ts";
-import { parseExactly } from "../../../services/http/page.ts";
 
 /** The fields at the top of a blob's record, by their names in lower case. */
 const FIELDS = new Map(

@@ -6,6 +6,7 @@ import { type RegionalTime, readRegionalTime } from "../../../base/regional-time
 import { iso } from "../../../base/time.ts";
 import type { ImportOptions } from "../../../intake/imported.ts";
 import { withGatewayNames } from "../../activity-log/gateway.ts";
+import { isTableRow } from "../diagnostics/table-row.ts";
 
 export type TimeOptions = Pick<ImportOptions, "timezone" | "dateOrder">;
 
@@ -20,7 +21,7 @@ const TIME_COLUMN =
 const ZONE_SUFFIX = / \[(.+)\]$/;
 /** Azure's and .NET's ways to say "no time", which a local zone can move into the year before. */
 const NO_TIME = /(?<!\d|:\d\d[.,])(?:160[01]|0001)(?!\d)|^None$/;
-/** Export-Csv writes a nested object as the name of its type. */
+/** Export-Csv writes a nested object as the name of its type. In a table of logs, such a name is a value. */
 const TYPE_NAME = /^(?:System|Microsoft|Azure|Newtonsoft)\.[\w.`+[\],]+$/;
 
 export function looksLikeCsvOfRuns(text: string): boolean {
@@ -55,12 +56,13 @@ export function readCsvRows(text: string, options: TimeOptions): { rows: JsonObj
     return { at, name, isTime, role, zone: ZONE_SUFFIX.exec(titles[at] ?? "")?.[1] };
   });
   columns.sort((a, b) => Number(a.role === "end") - Number(b.role === "end"));
+  const isOfLogs = isTableRow(Object.fromEntries(columns.map(({ name }) => [name, ""])));
   const localTimes: LocalTime[] = [];
   const rows = lines.map((cells) => {
     const row: JsonObject = {};
     for (const { at, name, isTime, zone, role } of columns) {
       const cell = cells[at] ?? "";
-      if (cell === "" || (isTime ? NO_TIME : TYPE_NAME).test(cell)) continue;
+      if (cell === "" || (isTime ? NO_TIME.test(cell) : !isOfLogs && TYPE_NAME.test(cell))) continue;
       row[name] = name === "IsLatest" ? cell.toLowerCase() === "true" : cell;
       if (!isTime || (asTime(cell) && /Z$|[+-]\d\d:?\d\d$/.test(cell))) continue;
       const time = readRegionalTime(cell);

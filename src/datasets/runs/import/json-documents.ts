@@ -1,5 +1,5 @@
 // A file can hold many JSON documents: one on each line, indented ones in a row, or joined with nothing between them.
-import { parseExactly } from "../../../services/http/page.ts";
+import { parseExactly } from "../../../base/long-integers.ts";
 
 const NOT_VALID = "it is not valid JSON. It may be cut short, or still being written";
 

@@ -1,9 +1,9 @@
 // Reads run history in a file: responses that someone saved, diagnostic logs, or an export of either.
 
 import { isObject, type JsonObject } from "../../../base/json-fields.ts";
+import { hasSixteenDigits } from "../../../base/long-integers.ts";
 import { decodeText, encodingOf } from "../../../base/text-file.ts";
 import type { ImportOptions } from "../../../intake/imported.ts";
-import { hasSixteenDigits } from "../../../services/http/page.ts";
 import { isGatewayRecord, workspaceOf } from "../../activity-log/gateway.ts";
 import { isQueryReply, rowsOfReply } from "../diagnostics/query-reply.ts";
 import { isDiagnostic, type OtherRecord, readDiagnostic } from "../diagnostics/record.ts";

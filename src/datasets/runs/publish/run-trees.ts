@@ -176,12 +176,21 @@ const TIME_PROPERTY = /^(TriggerTime|ScheduleTime|window(Start|End)Time)$/;
 /** A rerun takes over what its original run found out. Most trigger runs have no text, and need no link to their runs. */
 function relativesOf(kind: RecordKind, row: Row, secrets: string[]): string[] {
   if (kind !== "trigger_runs") {
-    // In Log Analytics, whose rows have no is_rerun, only the run knows which trigger run started it.
-    const trigger = row.is_rerun === undefined ? row.trigger_run_id : undefined;
-    const ids = [row.parent_run_id ?? row.child_run_id, row.is_rerun ? row.run_group_id : trigger];
+    const trigger = namesItsTrigger(row) ? row.trigger_run_id : undefined;
+    const ids = [row.parent_run_id ?? row.child_run_id, row.is_rerun ? row.run_group_id : undefined, trigger];
     return ids.filter((id) => id !== undefined) as string[];
   }
   const properties = Object.keys(JSON.parse(String(row.properties ?? "{}")));
   const hasText = row.message || secrets.length > 0 || !properties.every((name) => TIME_PROPERTY.test(name));
   return hasText ? Object.values(JSON.parse(String(row.triggered_pipelines ?? "{}"))) : [];
+}
+
+/**
+ * A trigger run from Log Analytics does not list its runs, so a run makes the link wherever the two can share text.
+ * A trigger that goes by the clock has no values of users, but a window can repeat the error of its run.
+ */
+function namesItsTrigger({ is_rerun, triggered_by_type: type, error_message }: Row): boolean {
+  // Only the rows of Log Analytics have no is_rerun.
+  if (is_rerun === undefined) return true;
+  return type === "TumblingWindowTrigger" ? error_message !== undefined : type !== "ScheduleTrigger";
 }
