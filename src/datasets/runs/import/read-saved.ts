@@ -59,7 +59,7 @@ function textOf(bytes: Uint8Array, encoding: string): string {
     return decodeText(bytes, encoding, { fatal: true });
   } catch {
     throw new SyntaxError(
-      `it is not whole ${encoding} text. If it is in another encoding, name that with --encoding, such as windows-1252`,
+      `it is not whole ${encoding} text. It may be cut short. If it is in another encoding, name that with --encoding, such as windows-1252`,
     );
   }
 }
