@@ -28,6 +28,18 @@ async function published() {
   return w;
 }
 
+let original: Promise<World> | undefined;
+
+/** The same in a copy of one lake, which is quicker than publishing again. */
+async function copyOfPublished() {
+  original ??= published();
+  const { lake, clock, simulator } = await original;
+  const w = world({ start: clock.now() });
+  w.adf().add({ runs: [...simulator.factories[0].runs.values()] });
+  cpSync(lake.location, w.lake.location, { recursive: true });
+  return w;
+}
+
 test("a publish replaces only the files that have new rows", async () => {
   const w = await published();
   const before = await w.lake.tables.list("pipeline_runs");
@@ -84,7 +96,7 @@ test.for<[string, (w: World) => Promise<unknown>, string | undefined]>([
     undefined,
   ],
 ])("%s gives the right count or a message, and the next publish mends it", async ([, spoil, message]) => {
-  const w = await published();
+  const w = await copyOfPublished();
   await spoil(w);
   if (message) await expect(w.rows(COUNTS)).rejects.toThrow(message);
   else expect(await w.rows(COUNTS)).toEqual([{ runs: 2, totals: 2 }]);
@@ -105,7 +117,7 @@ test("a copy of the lake is read and published without making any table again", 
 });
 
 test("a rebuild that runs out of time is finished by later publishes", async () => {
-  const w = await published();
+  const w = await copyOfPublished();
   await w.sync();
   const rows = await allRows(w.rows);
   expect((await w.publish({ rebuild: true, limitInMs: 0 }))[0]).toMatchObject({ finished: false });
@@ -121,7 +133,7 @@ test.for<[string, string, (file: string) => void, string]>([
 ])(
   "damage to %s is reported and holds up nothing else, and its rows return with it",
   async ([, folder, spoil, message]) => {
-    const w = await published();
+    const w = await copyOfPublished();
     await w.sync();
     const rows = await allRows(w.rows);
     const file = join(w.lake.location, "archive", (await w.lake.archive.list(folder))[0].path);
