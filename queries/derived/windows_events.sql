@@ -16,6 +16,8 @@ timed as not materialized (
         hash(clock_second // 60, event_id) as bucket,
         -- Event Viewer leaves out this start of a provider's name.
         regexp_replace(lower(provider), '^microsoft-windows-', '') as writer,
+        -- Exports word some levels differently, but agree on this much.
+        case when level in ('Critical', 'Error') then 'Error' when level in ('Warning', 'Information') then level end as severity,
         2 * (1 - has_seconds) + cast(other_time is not null as integer) as vagueness,
         -- A computer is named with or without its domain. An address stays whole.
         regexp_replace(lower(server), '\.[a-z].*', '') as named_machine,
@@ -27,7 +29,9 @@ timed as not materialized (
 
 -- Most events have nothing near them that could be the same event, and need no comparing.
 contested as (
-    select bucket, min(has_seconds) = 1 as all_have_seconds, min(has_text) = 1 as all_have_text, count(writer) = count(*) as all_have_writer
+    select
+        bucket, min(has_seconds) = 1 as all_have_seconds, min(has_text) = 1 as all_have_text,
+        count(writer) = count(*) as all_have_writer, count(severity) = count(*) as all_have_severity
     from timed
     group by bucket
     having min(hash(file_id, export_number)) <> max(hash(file_id, export_number)) or count(distinct record_id) < count(record_id)
@@ -36,9 +40,10 @@ contested as (
 described as (
     select
         timed.* exclude (message, raw_path),
+        all_have_writer,
         if(all_have_seconds, clock_second, clock_second // 60 * 60) as moment,
         -- Only what all of them say can be compared.
-        hash(moment, event_id, if(all_have_writer, writer, null)) as slot,
+        hash(moment, event_id, case when all_have_writer then writer when all_have_severity then severity end) as slot,
         -- Exports differ in their line ends, and some turn all but ASCII into question marks.
         if(all_have_text, hash(regexp_replace(message, '[^a-zA-Z0-9]+', '', 'g')), 0) as wording
     from timed
@@ -108,6 +113,7 @@ sides as materialized (
         spans.owner, other,
         count(*) as in_both_times,
         count(twin.owner) as shared,
+        count(distinct twin.event_id) as shared_ids,
         count(*) filter (twin.number = events.number) as same_numbers,
         count(*) filter (twin.wording = events.wording) as same_words,
         -- No filter explains an event that the other lacks, though it has that kind.
@@ -128,13 +134,18 @@ verdicts as (
     select
         one.owner, one.other, one.shared, others.is_named, own.is_named as is_from_named,
         case
-            when 2 * one.same_numbers > one.shared then 'same'
+            -- Clones number their events alike, so this comes first.
             when own.host <> others.host then 'different'
-            -- Servers can keep the same schedule. Many events at the same uneven times are one log's, in another language or edited.
-            when 2 * one.same_words <= one.shared and least(one.shared, own.pauses, others.pauses) < 10 then 'different'
+            when 2 * one.same_numbers > one.shared then 'same'
+            -- Servers can keep the same schedule, or see the same outages. Many events of many kinds at the same uneven
+            -- times are one log's, in another language or edited.
+            when 2 * one.same_words <= one.shared and (least(one.shared, own.pauses, others.pauses) < 10 or one.shared_ids < 5) then 'different'
             -- An event can be lost to a bad line. Without providers, different kinds can look like one.
             when least(greatest(one.missing, two.missing), least(one.in_both_times, two.in_both_times) - one.shared)
                 > one.shared / if(least(own.writers, others.writers) = 0, 2, 20) then 'different'
+            -- Each has kinds of its own, and neither is plainly filtered. So would clones with different roles.
+            when 20 * (least(one.in_both_times, two.in_both_times) - one.shared) > one.shared
+                and least(own.writers, others.writers) > 1 and own.has_information and others.has_information then null
             when one.shared >= least(3, greatest(one.in_both_times, two.in_both_times), own.all_events, others.all_events) then 'same'
             when one.missing + two.missing = 0
                 and (least(own.writers, others.writers) < least(2, greatest(own.writers, others.writers)) or own.has_information <> others.has_information) then 'same'
@@ -183,14 +194,17 @@ identified as (
         coalesce(found_on, first_export, owner) as machine,
         -- Exports that were found to be of one log can word an event differently.
         if(server is null or matched_server is not null, slot, hash(slot, wording)) as likeness,
+        -- Each of a server's logs has its own numbers. Exports can differ in an event's provider or its words, but not in both.
+        if(all_have_writer and min(wording) over numbered <> max(wording) over numbered, writer, null) as own_writer,
         case
             when record_id is null then hash(machine, at_second, vagueness, likeness)
-            else hash(machine, clock_second // 60, record_id, event_id, 'numbered')
+            else hash(machine, clock_second // 60, record_id, event_id, own_writer)
         end as identity
     from described
     left join first_exports using (owner)
     left join named_events on named_owner = coalesce(first_export, owner) and named_slot = slot
     left join (select distinct found_on as matched_server from named_events) on matched_server = owner
+    window numbered as (partition by coalesce(found_on, first_export, owner), bucket, record_id)
 ),
 
 -- Where exports were joined into one file, a numbered event can be in it twice.

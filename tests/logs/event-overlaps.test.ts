@@ -37,6 +37,10 @@ const only = (word: string) => DAY.filter((event) => event.includes(word));
 const NIGHTLY = ["01 Information Backup 1", "02 Information Backup 2", "23 Information Backup 3"];
 const hoursOf = (list: string) => list.replace(/\d+/g, "$&:00:00");
 const UNEVEN = Array.from({ length: 12 }, (_, n) => new Date(43_200_000 + n * n * 1000).toISOString().slice(11, 19));
+/** Ten kinds of event, in place of one. */
+const varied = (csv: string) => csv.replace(/(\d),Disk,7/g, "$1,Disk,$1");
+const twice = (times: string[]) => times.flatMap((time) => [time, time]);
+const inSummer = (times: string[]) => times.join(" ").replace(/\b12:(?=\d\d:)/g, "10:");
 const AUTUMN = "25.10.2026";
 
 /** Each case has a month of its own, so that one import does for all. Its times are in UTC. */
@@ -134,10 +138,56 @@ const CASES: [name: string, month: string, files: Record<string, string>, times:
     "one log at uneven times, in two languages",
     "2025-07",
     {
-      "en/all.csv": viewer("14.07.2025", UNEVEN),
-      "de/all.csv": viewer("14.07.2025", UNEVEN).replaceAll("Bad", "Fehlerhafter"),
+      "en/all.csv": varied(viewer("14.07.2025", UNEVEN)),
+      "de/all.csv": varied(viewer("14.07.2025", UNEVEN)).replaceAll("Bad", "Fehlerhafter"),
     },
-    UNEVEN.join(" ").replace(/\b12:(?=\d\d:)/g, "10:"),
+    inSummer(UNEVEN),
+  ],
+  [
+    "two servers that report the same outages, each in its own words",
+    "2025-08",
+    {
+      "north.csv": viewer("14.08.2025", UNEVEN).replaceAll("Bad", "North has a bad"),
+      "south.csv": viewer("14.08.2025", UNEVEN).replaceAll("Bad", "South has a bad"),
+    },
+    inSummer(twice(UNEVEN)),
+  ],
+  [
+    "clones with one schedule and different roles",
+    "2025-09",
+    {
+      "data.csv": listed("2025-09", ...NIGHTLY, "10 Information Sql 17"),
+      "shop.csv": listed("2025-09", ...NIGHTLY, "11 Information Was 5186"),
+    },
+    hoursOf("01 01 02 02 10 11 23 23"),
+  ],
+  [
+    "clones whose events have the same numbers",
+    "2024-01",
+    {
+      "vm1.csv": numbered("14.01.2024", { 1: "11:00:00", 2: "12:00:00" }).replaceAll(",web1,", ",,"),
+      "vm2.csv": numbered("14.01.2024", { 1: "11:00:00", 2: "13:00:00" }).replaceAll(",web1,", ",,"),
+    },
+    hoursOf("10 10 11 12"),
+  ],
+  [
+    "two logs of one server use the same number, and one event's provider has two names",
+    "2024-02",
+    {
+      "system.csv": numbered("14.02.2024", { 1: "11:00:00", 2: "12:00:00" }),
+      "application.csv": numbered("14.02.2024", { 1: "11:00:00" }).replace("Disk", "Shop").replace("Bad", "Sold a"),
+      "renamed.csv": numbered("14.02.2024", { 2: "12:00:00" }).replace("Disk", "Storage"),
+    },
+    hoursOf("10 10 11"),
+  ],
+  [
+    "without providers and messages, the level tells events apart",
+    "2024-03",
+    {
+      "Logs/web1/few.csv": "TimeCreated,Id,Level\n2024-03-14T10:00:00Z,1,Warning\n2024-03-14T11:00:00Z,41,Error\n",
+      "Logs/web1/more.csv": listed("2024-03", "10 Information Power 1", "11 Critical Power 41"),
+    },
+    hoursOf("10 10 11"),
   ],
   [
     "an event of the repeated hour counts once, whether or not an export shows its pass",

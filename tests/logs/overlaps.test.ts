@@ -116,6 +116,12 @@ test("a copy in which every line was edited is refused, and a log with the same 
     ["Logs/web1/php/e.log", php(20_000, 20_020)],
     ["Logs/web2/php/e.log", php(20_000, 20_020).replaceAll("/a.php", "/b.php")],
     ["Logs/old/php/e.log", blanks(php(20_000, 20_020)), /web1.php.e\.log.*--server web1/],
+    ["shop/error.log", php(21_000, 21_020).replaceAll("/a.php", "/www/shop/a.php")],
+    ["shop2/error.log", php(21_000, 21_020).replaceAll("/a.php", "/www/shop2/a.php")],
+    ["W3SVC1/u_ex.log", HEADER + rows(22_000, 22_020)],
+    ["W3SVC2/u_ex.log", HEADER + rows(22_000, 22_020)],
+    ["W3SVC3/u_ex.log", HEADER + rows(22_005, 22_030)],
+    ["copy/W3SVC3/u_ex.log", blanks(HEADER + rows(22_005, 22_030)), /edited copy of .*W3SVC3/],
     ["unreadable.log", HEADER + rows(30_000, 30_020).replaceAll("\n", " x\n")],
     ["mended.log", HEADER + rows(30_000, 30_020)],
   ];
@@ -127,12 +133,14 @@ test("a copy in which every line was edited is refused, and a log with the same 
   expect(await w.add("later.log", blanks(traffic()), {})).toMatchObject({ outcome: "refused" });
 });
 
+const request = php(100, 112).replace(/00:01:\d\d/g, "00:00:07");
 const timeOnly = (day: string) =>
   `#Date: ${day} 00:00:00\n#Fields: time cs-method cs-uri-stem sc-status\n${rows(0, 9).replace(/2026-03-14 | ::1 80/g, "")}`;
 
 test.for<[string, string[], number]>([
   ["the same header", [HEADER + rows(0, 5), HEADER + rows(5, 9)], 9],
   ["rotated between two identical lines", [php(0, 5), php(4, 9)], 10],
+  ["rotated between requests that log the same", [php(0, 5) + request, request.repeat(2) + php(9, 10)], 42],
   ["a few lines in common", [php(0, 9), php(20, 22) + php(3, 5) + php(22, 24)], 15],
   ["another log of the same hours", [every(2, 0, 100), every(2, 1, 100)], 100],
   ["a line in common now and then", [every(7, 0, 500), every(11, 0, 500)], 118],

@@ -17,6 +17,7 @@ const VALUES_PER_CHANGE = 6;
 const SERVER_FIELD = /^(s-computername|s-sitename|s-ip|server-hostname|server-ip)$/i;
 
 export interface ComparedFile {
+  name: string;
   lines: TimedLines;
   range: LineRange;
   encoding: string | undefined;
@@ -35,6 +36,8 @@ interface Excerpt {
   key: string;
   /** The lines of each of the compared seconds. */
   seconds: Wording[][];
+  /** Those of all these lines. */
+  words: Set<string>;
   /** For each W3C field that names the server or site, its values in the first of those seconds. */
   servers: Map<string, Set<string>>;
 }
@@ -57,6 +60,7 @@ export async function signOfEditing(
     await excerptOf(long, times, LINES_SEARCHED),
   ];
   if (nameOtherServers(sought, searched)) return undefined;
+  if (namesItself(short, sought, searched) && namesItself(long, searched, sought)) return undefined;
 
   // In a copy, a line is more like one of its own second than like any of another second. Between two logs it is not.
   const lines = sought.seconds.flatMap((wordings, at) => {
@@ -106,6 +110,7 @@ async function excerptOf(file: ComparedFile, times: number[], most: number): Pro
   if (file.excerpt?.key === key) return file.excerpt;
   const byTime = new Map(times.map((time) => [time, [] as Wording[]]));
   const servers: Excerpt["servers"] = new Map();
+  const words = new Set<string>();
   let left = [...byTime.keys()].reduce((sum, time) => sum + Math.min(most, file.lines.linesAt(time)), 0);
   const chunks = asUtf8(file, () => left <= 0);
   await hashLines(
@@ -122,12 +127,13 @@ async function excerptOf(file: ComparedFile, times: number[], most: number): Pro
         .split(/[ \t,;|]+/)
         .filter(Boolean);
       lines.push({ letters: values.join(""), values: new Set(values) });
+      for (const word of wordsIn(text)) words.add(word);
       if (time !== times[0]) return;
       for (const [name, value] of serversIn(text, fields))
         servers.set(name, (servers.get(name) ?? new Set()).add(value));
     },
   );
-  file.excerpt = { key, seconds: times.map((time) => byTime.get(time) ?? []), servers };
+  file.excerpt = { key, seconds: times.map((time) => byTime.get(time) ?? []), words, servers };
   return file.excerpt;
 }
 
@@ -159,6 +165,15 @@ function nameOtherServers(one: Excerpt, other: Excerpt): boolean {
     const others = other.servers.get(name);
     return others && ![...values].some((value) => others.has(value));
   });
+}
+
+/** Whether a word of its path is in its lines and not in the other's, as "shop" is in shop/error.log and not in blog/error.log. */
+function namesItself({ name }: ComparedFile, own: Excerpt, other: Excerpt): boolean {
+  return wordsIn(name).some((word) => own.words.has(word) && !other.words.has(word));
+}
+
+function wordsIn(text: string): string[] {
+  return text.toLowerCase().match(/(?<![a-z\d])[a-z][a-z\d]+/g) ?? [];
 }
 
 /** How many values of a line were replaced in the most similar of the others. Dropping or adding some counts as none. */

@@ -10,7 +10,7 @@ import type { KnownFile, KnownFiles } from "./known-files.ts";
 import { type HashedLine, hashLines, type LineRange } from "./line-hashes.ts";
 import { hashesIn, Sampler, type Samples } from "./samples.ts";
 import { copiedPart, type RecentLines, TimedLines } from "./scattered-lines.ts";
-import { areTwoHosts, siteOf, whoseFile } from "./server.ts";
+import { areTwoHosts, whoseFile } from "./server.ts";
 import { isBeyondChance, LineList, type Stretch, sharedStretches } from "./shared-lines.ts";
 import { contentOf, isUtf16, type LogInput, type Survey } from "./survey.ts";
 
@@ -121,12 +121,8 @@ async function unbrokenOverlap(
 
 /** The newest files of the same server, site and format that have lines of the new file's first or last hour. */
 function filesOfSameHours({ known }: Archived, { input, before, reading }: NewFileFacts, hours: number[]): KnownFile[] {
-  const site = siteOf(input.name);
   const isAlike = (file: KnownFile): boolean =>
-    file !== before &&
-    formatOf(file.reading as ParseOptions) === formatOf(reading) &&
-    whoseFile(file, input) === "own" &&
-    (!site || (siteOf(file.name) ?? site) === site);
+    file !== before && formatOf(file.reading as ParseOptions) === formatOf(reading) && whoseFile(file, input) === "own";
   return [...new Set([...hours.slice(0, 1), ...hours.slice(-1)])].flatMap((hour) =>
     known.withHour(hour).filter(isAlike).slice(0, MAX_FILES_OF_SAME_HOUR),
   );
@@ -161,12 +157,12 @@ async function editedOverlap(
   range: LineRange,
   lines: TimedLines,
 ): Promise<Overlap | undefined> {
-  const fresh = { lines, range, encoding: reading?.encoding, open: () => contentOf(input) };
+  const fresh = { name: input.name, lines, range, encoding: reading?.encoding, open: () => contentOf(input) };
   for (const file of files) {
     if (!isComparedByLines(file) || areTwoHosts(file, input)) continue;
     const open = (): AsyncIterable<Buffer> => archived.bytesOf(file);
     const encoding = (file.reading as ParseOptions | undefined)?.encoding;
-    const old = { lines: await timedLinesOf(archived, file), range: rangeOf(file), encoding, open };
+    const old = { name: file.name, lines: await timedLinesOf(archived, file), range: rangeOf(file), encoding, open };
     const sign = await signOfEditing(fresh, old);
     const isOwn = whoseFile(file, input) === "own";
     // Two servers that run the same jobs write much the same.

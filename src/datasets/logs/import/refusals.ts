@@ -60,10 +60,10 @@ export function overlapRefusal({ type, file }: Overlap, input: LogInput): string
   const byHand = input.isLanded ? '. Do that with "runledger import", and then remove the file from landing/' : "";
   const nameTheOther = file.server ? "" : `, and the other file with --server ${archived}`;
   if (type === "other server")
-    return `it has the same records as ${file.name}, which is archived. That file seems to be from the server ${archived}, but this one's path says ${added}. If this is a moved or copied file, import it with --server ${archived}. If a second server wrote the same records, import it with --server ${added}${nameTheOther}${byHand}`;
+    return `it has the same or nearly the same records as ${file.name}, which is archived. That file seems to be from the server ${archived}, but this one's path says ${added}. If this is a moved or copied file, import it with --server ${archived}. If a second server wrote it, import it with --server ${added}${nameTheOther}${byHand}`;
   const finding =
     type === "edited"
       ? `it seems to be an edited copy of ${file.name}, which is archived: the times are the same, and the text nearly so`
       : `it overlaps ${file.name}, which is archived`;
-  return `${finding}. It was not imported, because the records in both would count twice. If it also has new records, import a file with only those. If the two files are from different servers, import both again, each with --server and its server's name${byHand}`;
+  return `${finding}. It was not imported, because the records in both would count twice. If it also has new records, import a file with only those. If the two files are from different servers or sites, import both again, each with --server and a name of its own${byHand}`;
 }

@@ -67,11 +67,16 @@ export function areTwoHosts(file: LogFile, input: LogInput): boolean {
   return whoseFile(file, input) !== "own" && likelyServers(file, input).every((name = "") => NUMBERED_HOST.test(name));
 }
 
-/** A folder's name only suggests a server, since files are also moved to folders such as Logs/old/php/. */
+/**
+ * A folder's name only suggests a server, since files are also moved to folders such as Logs/old/php/.
+ * IIS names its sites' folders itself, so those are believed.
+ */
 export function whoseFile(file: LogFile, input: LogInput): "own" | "unsure" | "other" {
+  if (hasName(file, input)) return "own";
+  const [oldSite, newSite] = [file, input].map(({ name }) => siteOf(name)?.toLowerCase());
+  if (oldSite && newSite && oldSite !== newSite) return "other";
   const [archived, added] = likelyServers(file, input);
-  if (!archived || !added || isSameName(archived.toLowerCase(), added.toLowerCase()) || hasName(file, input))
-    return "own";
+  if (!archived || !added || isSameName(archived.toLowerCase(), added.toLowerCase())) return "own";
   return input.serverWasGiven ? "other" : "unsure";
 }
 

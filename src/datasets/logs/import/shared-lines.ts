@@ -8,7 +8,7 @@ import { between } from "./survey.ts";
  * different seconds in a row were copied, even where both files go on differently.
  */
 export const SECONDS_BEYOND_CHANCE = 5;
-/** A log that is rotated within a second can repeat a few lines, but hardly this many different ones in order. */
+/** A log that is rotated within a second can repeat a few lines, but hardly this many that it does not otherwise repeat. */
 const LINES_BEYOND_ROTATION = 10;
 
 /** The lines of a file, without their text. */
@@ -71,7 +71,7 @@ export interface Stretch {
   oldEndsAt: number | undefined;
   /** Of how many different seconds its lines are, as far as that matters. */
   seconds: number;
-  /** Its lines are so few, and so close in time, that a log could have written them again after a rotation. */
+  /** Its lines are so few or so repetitive, and so close in time, that a log could have written them again after a rotation. */
   canRecur: boolean;
   /** At each of its ends one of the files ends, as after trimming, joining or growing. */
   isCut: boolean;
@@ -92,9 +92,11 @@ export async function sharedStretches(fresh: LineList, old: LineList, clues: Set
     // Rows that were archived without their header gave no records.
     if (from >= fresh.fieldsFrom && from + shift < old.fieldsFrom) continue;
     taken.push([from + shift, to + shift]);
-    const seconds = countDifferent(fresh, fresh.times, from, to, SECONDS_BEYOND_CHANCE);
-    const lines = countDifferent(fresh, fresh.hashes, from, to, LINES_BEYOND_ROTATION);
-    const canRecur = seconds <= 1 && lines < LINES_BEYOND_ROTATION;
+    const seconds = countSeconds(fresh, from, to);
+    const canRecur =
+      seconds <= 1 &&
+      Math.min(countUnrepeated(fresh, from, to), countUnrepeated(old, from + shift, to + shift)) <
+        LINES_BEYOND_ROTATION;
     const isErased = fresh.times.slice(from, to).every((time, at) => time === 0 || fresh.erased.has(from + at));
     const texts = async (index: number): Promise<[string, string]> => [
       await fresh.textOf(index),
@@ -151,9 +153,18 @@ function placesOf({ hashes }: LineList, wanted: Set<number>): Map<number, [first
   return places;
 }
 
-/** How many different values the lines with a time have, up to `most`. */
-function countDifferent({ times }: LineList, values: number[], from: number, to: number, most: number): number {
+/** Of how many different seconds some lines are, as far as that matters. */
+function countSeconds({ times }: LineList, from: number, to: number): number {
   const seen = new Set<number | undefined>();
-  for (let index = from; index < to && seen.size < most; index++) if (times[index]) seen.add(values[index]);
+  for (let index = from; index < to && seen.size < SECONDS_BEYOND_CHANCE; index++)
+    if (times[index]) seen.add(times[index]);
   return seen.size;
+}
+
+/** How many of some lines with a time have no twin among them or near them. A busy page logs the same for each request. */
+function countUnrepeated({ hashes, times }: LineList, from: number, to: number): number {
+  const counts = new Map<number, number>();
+  for (const hash of hashes.slice(Math.max(0, 2 * from - to), 2 * to - from))
+    counts.set(hash, (counts.get(hash) ?? 0) + 1);
+  return hashes.slice(from, to).filter((hash, at) => times[from + at] && counts.get(hash) === 1).length;
 }
