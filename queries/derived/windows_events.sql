@@ -40,7 +40,6 @@ contested as (
 described as (
     select
         timed.* exclude (message, raw_path),
-        all_have_writer,
         if(all_have_seconds, clock_second, clock_second // 60 * 60) as moment,
         -- Only what all of them say can be compared.
         hash(moment, event_id, case when all_have_writer then writer when all_have_severity then severity end) as slot,
@@ -188,23 +187,30 @@ named_events as (
     group by all
 ),
 
+-- Each of a server's logs has its own numbers. Exports can differ in an event's provider or its words, but not in both.
+reused_numbers as (
+    select bucket, record_id, true as is_reused
+    from described
+    where record_id is not null
+    group by bucket, record_id
+    having count(writer) = count(*) and min(writer) <> max(writer) and min(wording) <> max(wording)
+),
+
 identified as (
     select
         described.*,
         coalesce(found_on, first_export, owner) as machine,
         -- Exports that were found to be of one log can word an event differently.
         if(server is null or matched_server is not null, slot, hash(slot, wording)) as likeness,
-        -- Each of a server's logs has its own numbers. Exports can differ in an event's provider or its words, but not in both.
-        if(all_have_writer and min(wording) over numbered <> max(wording) over numbered, writer, null) as own_writer,
         case
             when record_id is null then hash(machine, at_second, vagueness, likeness)
-            else hash(machine, clock_second // 60, record_id, event_id, own_writer)
+            else hash(machine, clock_second // 60, record_id, event_id, if(is_reused, writer, null))
         end as identity
     from described
     left join first_exports using (owner)
     left join named_events on named_owner = coalesce(first_export, owner) and named_slot = slot
     left join (select distinct found_on as matched_server from named_events) on matched_server = owner
-    window numbered as (partition by coalesce(found_on, first_export, owner), bucket, record_id)
+    left join reused_numbers using (bucket, record_id)
 ),
 
 -- Where exports were joined into one file, a numbered event can be in it twice.
