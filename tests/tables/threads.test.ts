@@ -2,6 +2,8 @@
 import { expect, test } from "vitest";
 import { inThread } from "../../src/base/threads.ts";
 import { iso } from "../../src/base/time.ts";
+import { groupsOf } from "../../src/tables/keyed/file-groups.ts";
+import type { NewCommit } from "../../src/tables/publish-job.ts";
 import { byWildcard, deliver } from "../support/tables.ts";
 import { T0, world } from "../support/world.ts";
 
@@ -32,4 +34,16 @@ test("groups that are decoded apart give one row for each run, with odd text as 
 test("a task's failure reaches its caller", async () => {
   const task = { name: "unlisted", run: () => Promise.reject(new Error("unlisted")) };
   await expect(inThread(task, undefined)).rejects.toThrow("unlisted");
+});
+
+test("each large commit ends a group, whatever the sizes of its files, so that a batch can be written after it", async () => {
+  async function* commits() {
+    for (let sequence = 1; sequence <= 6; sequence++) {
+      const files = [8e6, 8e6, 1e6].map((size) => ({ path: "", read: async () => Buffer.alloc(size) }));
+      yield { stored: { sequence, commit: {} }, files } as unknown as NewCommit;
+    }
+  }
+  const completed = [];
+  for await (const { completes } of groupsOf(commits())) if (completes) completed.push(completes.sequence);
+  expect(completed).toEqual([1, 2, 3, 4, 5, 6]);
 });

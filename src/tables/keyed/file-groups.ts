@@ -31,7 +31,7 @@ export async function* decodedGroups<Settings, Notes>(
   yield* pMapIterable(groupsOf(commits), decode, { concurrency: THREADS + 1, backpressure: THREADS + 2 });
 }
 
-async function* groupsOf(commits: AsyncIterable<NewCommit>): AsyncGenerator<Group> {
+export async function* groupsOf(commits: AsyncIterable<NewCommit>): AsyncGenerator<Group> {
   let group: Group = { files: [], completes: undefined };
   let size = 0;
   const take = (): Group => {
@@ -41,6 +41,7 @@ async function* groupsOf(commits: AsyncIterable<NewCommit>): AsyncGenerator<Grou
   };
   for await (const { stored, files } of commits) {
     group.completes = undefined;
+    const first = group;
     for (const { path, read } of files) {
       if (size >= MOST_BYTES) yield take();
       // The job has noted the damage.
@@ -49,7 +50,8 @@ async function* groupsOf(commits: AsyncIterable<NewCommit>): AsyncGenerator<Grou
       size += bytes?.length ?? 0;
     }
     group.completes = stored;
-    if (size >= ENOUGH_BYTES) yield take();
+    // A batch can be written only after a group that completes a commit, so a commit that was cut ends its group.
+    if (size >= ENOUGH_BYTES || group !== first) yield take();
   }
   if (group.completes) yield group;
 }
