@@ -153,4 +153,4 @@ export function findShapes(text: string): Found[] {
 }
 
 /** A digest of the code in this folder, which a test keeps up to date. When it changes, the tables are rebuilt. */
-export const MASKING_DIGEST: string = "e0f97c1f900b4f95";
+export const MASKING_DIGEST: string = "9fca6489dc59f38e";
