@@ -44,7 +44,8 @@ export class DuckDbViews {
     try {
       const select = expand(sql, this.dialect.macros);
       if (file) await this.engine.checkReadOnly(select);
-      await this.engine.rows(`create view "${name}" as\n${select}`);
+      // Binding a view binds all that it reads, and the query does that again. Only a user's own can have a mistake.
+      await this.engine.rows(`create view "${name}" ${file ? "" : "with (defer_binding)"} as\n${select}`);
     } catch (cause) {
       throw file && cause instanceof RunledgerError
         ? new RunledgerError("USAGE", `${file}: ${cause.message}`, { cause })
