@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { IS_THOROUGH } from "./tests/support/thorough.ts";
 
 /** These need more than Node, so each has a command of its own. */
 const SEPARATE = ["samples", "browser", "azure", "spark"];
@@ -12,6 +13,7 @@ function project(name: string, include: string, exclude: string[], timeout: numb
       exclude,
       // Loading and warming up the same modules for each file would take a tenth of the time.
       isolate: false,
+      tags: [{ name: "long", skip: !IS_THOROUGH }],
       setupFiles: ["tests/support/setup.ts"],
       testTimeout: timeout,
       hookTimeout: timeout,

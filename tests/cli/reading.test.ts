@@ -19,7 +19,7 @@ beforeAll(async () => {
   demo = await runledger(folder, "demo");
 });
 
-test("the demo collects, verifies, shows the grid, and suggests commands that work", async () => {
+test("the demo collects, verifies, shows the grid, and suggests commands that work", { tags: "long" }, async () => {
   expect(demo).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(

@@ -70,7 +70,7 @@ test("a name cannot move to another factory, a factory cannot get a second name,
   });
 });
 
-test("two syncs at once both succeed, and a reconcile then finds a late run", async () => {
+test("two syncs at once both succeed, and a reconcile then finds a late run", { tags: "long" }, async () => {
   const { simulator, factory, sources } = await estateOf(300);
   const folder = project({ sources: sources() });
   const syncs = [1, 2].map(() => start(process.execPath, [CLI, "sync"], { cwd: folder }).done);
@@ -85,6 +85,7 @@ test("two syncs at once both succeed, and a reconcile then finds a late run", as
 
 test.skipIf(process.platform === "win32").for(["SIGINT", "SIGKILL"] as const)(
   "after %s, the next sync finishes the job",
+  { tags: "long" },
   async (signal) => {
     const { simulator, sources } = await estateOf(600);
     const folder = project({ sources: sources() });

@@ -273,7 +273,9 @@ describe("across timer calls", () => {
     throw new Error("It never finished.");
   }
 
-  test("a dense hour is listed in pieces, within the quota, and its runs reach the grid before their activities", async () => {
+  test("a dense hour is listed in pieces, within the quota, and its runs reach the grid before their activities", {
+    tags: "long",
+  }, async () => {
     const w = plainWorld({ queriesPerMinute: 1000, latencyInMs: 250 });
     w.adf().add(steadyLoad({ seed: 1, from: T0 - 3 * DAY, to: T0 - 3 * DAY + HOUR, runs: 4000, activitiesPerRun: 1 }));
     await w.collect({ limitInMs: MINUTE });
@@ -308,7 +310,7 @@ describe("across timer calls", () => {
     await assertViewsMatchRecord(w.simulator, w.rows, 0);
   });
 
-  test("commits stay small with 2,000 open runs, and each is followed to its end", async () => {
+  test("commits stay small with 2,000 open runs, and each is followed to its end", { tags: "long" }, async () => {
     const w = plainWorld();
     w.adf().add({
       runs: Array.from({ length: 2000 }, (_, index) =>

@@ -69,7 +69,7 @@ test("a deleted pipeline leaves doubt, and one that is listed late loses nothing
   expect(await settled(w)).toMatchObject([{ state: "unconfirmed" }]);
 });
 
-test("more pipelines than one timer call can list are all read in turn", async () => {
+test("more pipelines than one timer call can list are all read in turn", { tags: "long" }, async () => {
   const w = world({ queriesPerMinute: 200, latencyInMs: 100 });
   w.fabric().add({ runs: Array.from({ length: 800 }, (_, index) => jobs(1, T0 - DAY, `pipeline ${index}`)).flat() });
   for (let tick = 0; tick < 5; tick++) {

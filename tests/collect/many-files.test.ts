@@ -10,7 +10,9 @@ import { lines, logged, put } from "../support/diagnostics.ts";
 import { plainWorld } from "../support/few-tables.ts";
 import { scratch } from "../support/processes.ts";
 
-test("many files keep their order, bytes and sources, also when a source is added on the way", async () => {
+test("many files keep their order, bytes and sources, also when a source is added on the way", {
+  tags: "long",
+}, async () => {
   const w = plainWorld();
   w.adf();
   const folder = scratch();

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { UNUSUAL, USUAL } from "../../src/simulator/behaviour.ts";
 import { liveSixtyDays } from "../support/sixty-days.ts";
-import { IS_THOROUGH } from "../support/thorough.ts";
 
 const LIVES = [
   ["every unknown the unusual way", 2, { behaviour: UNUSUAL, inFabric: false }],
@@ -9,10 +8,11 @@ const LIVES = [
   ["a mixture of the unknowns, in Fabric", 5, { inFabric: true }],
 ] as const;
 
-test.for(LIVES.slice(0, IS_THOROUGH ? undefined : 1))(
+test.for(LIVES)(
   "60 days of faults, crashes and wrong clocks leave coverage true, with %s",
+  { tags: "long" },
   async ([, seed, options]) => {
-    const { triggers, ...life } = await liveSixtyDays(seed, { ...options, allTables: IS_THOROUGH });
+    const { triggers, ...life } = await liveSixtyDays(seed, { ...options, allTables: true });
     for (const happened of Object.values(life)) expect(happened).toBeGreaterThan(0);
     expect(triggers > 0).toBe(!options.inFabric);
   },

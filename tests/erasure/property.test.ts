@@ -30,7 +30,7 @@ function dyingAt(lake: Lake, writes: number, isWritten: boolean): Lake {
 
 test.for(SEEDS)(
   "seed %i: the text is gone, all else stays, and every check agrees",
-  { timeout: 300_000 },
+  { tags: "long", timeout: 300_000 },
   async (seed) => {
     const random = new Random("erasure", seed);
     const w = erasureWorld({ settings: { definitions: false } as object });

@@ -25,7 +25,9 @@ afterAll(async () => {
   expect(stderr).toBe("");
 });
 
-test("two workers clear a backlog of five ticks with one poll of each source, and report what is poisoned", async () => {
+test("two workers clear a backlog of five ticks with one poll of each source, and report what is poisoned", {
+  tags: "long",
+}, async () => {
   // Three instances in a row have died with one job, and someone has put other text on a queue.
   await send(queues.url, "collect", [JSON.stringify({ timer: "collect", part: "adf-s0", queuedAt: Date.now() })]);
   const queue = await openQueue(queues.url, "collect");

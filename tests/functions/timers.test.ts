@@ -54,7 +54,9 @@ test("the bundle registers its timers without needing any setting", async () => 
   expect(invocations[0].error).toContain("RUNLEDGER_CONFIG is missing");
 });
 
-test("the timers archive from the simulator into Azurite, past a source that fails, without writing in their home", async () => {
+test("the timers archive from the simulator into Azurite, past a source that fails, without writing in their home", {
+  tags: "long",
+}, async () => {
   const { simulator, sources } = await liveSimulator();
   const days = { seed: 1, from: Date.now() - 6 * DAY, to: Date.now() - 2 * DAY, present: Date.now() };
   simulator.addFactory({ type: "adf", name: "sales" }).add(estate("sampler", days));

@@ -22,6 +22,7 @@ const LOGS = {
 
 test.for(Object.entries(LOGS))(
   "%s imported in steps, cut at any bytes, gives the rows of one import",
+  { tags: "long" },
   async ([, bytes]) => {
     const whole = logWorld();
     await whole.add("log", bytes);
@@ -35,7 +36,7 @@ test.for(Object.entries(LOGS))(
           expect(await w.everything()).toEqual(expected);
         },
       ),
-      { numRuns: casesToTry(2, 6) },
+      { numRuns: casesToTry(6) },
     );
   },
 );
@@ -105,7 +106,7 @@ test("overlapping exports count each event once, and a wrong zone is corrected b
   expect(await w.everything()).toEqual(rows);
 });
 
-test("a crash at any write of a publish doubles no row, and the next finishes", async () => {
+test("a crash at any write of a publish doubles no row, and the next finishes", { tags: "long" }, async () => {
   const clean = logWorld();
   await clean.add("log", PHP);
   const expected = await clean.everything();
@@ -128,7 +129,9 @@ test("a crash at any write of a publish doubles no row, and the next finishes", 
   }
 });
 
-test("a file of many parts and batches is read across publishes, and comes back exactly", async () => {
+test("a file of many parts and batches is read across publishes, and comes back exactly", {
+  tags: "long",
+}, async () => {
   const w = logWorld();
   const line = (index: number) =>
     `[01-Oct-2026 10:00:00 UTC] PHP Notice:  n${index % 9} in /a.php on line 1\n#0 trace\n`;

@@ -120,7 +120,9 @@ test("tables of another version give a notice, and no all-clear", async () => {
   expect(await page("/hung")).toMatch(/^(?!.*Another version).*No open run/);
 });
 
-test("in Azure, a reader of tables alone, without a configuration, sees each publish and each source's trouble", async () => {
+test("in Azure, a reader of tables alone, without a configuration, sees each publish and each source's trouble", {
+  tags: "long",
+}, async () => {
   const azurite = await startAzurite();
   onTestFinished(azurite.stop);
   const w = world({ lake: await openLake(azurite.url, NO_CREDENTIAL) });

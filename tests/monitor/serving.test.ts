@@ -64,7 +64,9 @@ describe("a monitor", () => {
   });
   afterAll(() => m.monitor.close());
 
-  test("leads only to pages that work, in which users' text stays text and secrets stay masked", async () => {
+  test("leads only to pages that work, in which users' text stays text and secrets stay masked", {
+    tags: "long",
+  }, async () => {
     const [seen, shapes] = [new Set(["/"]), new Set()];
     for (const path of seen) {
       const { status, body } = await m.get(path);

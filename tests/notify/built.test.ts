@@ -9,7 +9,9 @@ import { startWebhook, WEBHOOK_SECRET } from "../support/webhook.ts";
 const hook = await startWebhook();
 afterAll(() => hook.close());
 
-test("the built collecting timer delivers a failure in the tick that first sees it, once although two processes work", async () => {
+test("the built collecting timer delivers a failure in the tick that first sees it, once although two processes work", {
+  tags: "long",
+}, async () => {
   const { simulator, sources } = await liveSimulator();
   const factories = ["dw", "mart"].map((name) => simulator.addFactory({ type: "synapse", name }));
   const config = { lake: scratch(), sources: sources(), notify: [{ type: "webhook", url: "env:HOOK" }] };

@@ -9,7 +9,9 @@ import { project, scratch } from "../support/processes.ts";
 import { expectFilesToBeViews } from "../support/report-files.ts";
 import { simpleRun, T0, world } from "../support/world.ts";
 
-test("the files hold the views' rows, follow a rerun in a later month, and old months are left alone", async () => {
+test("the files hold the views' rows, follow a rerun in a later month, and old months are left alone", {
+  tags: "long",
+}, async () => {
   const w = world();
   const factory = w.adf().add(estate("sales", { seed: 1, from: T0 - 2 * DAY, to: T0, present: T0 }));
   factory.add({

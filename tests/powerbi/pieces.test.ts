@@ -33,7 +33,9 @@ const RUNS = [
   run("new-error", "Nightly", "10-04T23:30", 5, "Failed", { message: "The disk is full" }),
 ];
 
-test("over five months, the pieces add up to the views, and a publish leaves the settled ones alone", async () => {
+test("over five months, the pieces add up to the views, and a publish leaves the settled ones alone", {
+  tags: "long",
+}, async () => {
   const expectations = [
     { source: "sales", pipeline: "nightly", schedule: "30 1 * * *", timezone: "Europe/Oslo", deadline: "2h" },
     { source: "sales", pipeline: "close", schedule: "0 6 1 1,4,7,10 *", deadline: "1h" },

@@ -140,7 +140,9 @@ test("incremental refresh filters the tables whose days never move, and names st
   ]);
 });
 
-test("on the demo's kind of data, columns are in their views, keys are unique without case, and no row is an orphan", async () => {
+test("on the demo's kind of data, columns are in their views, keys are unique without case, and no row is an orphan", {
+  tags: "long",
+}, async () => {
   const w = world({
     settings: { expectations: [{ source: "sales", pipeline: "never_ran", schedule: "0 2 * * *", deadline: "1h" }] },
   });

@@ -15,7 +15,7 @@ import { project } from "../support/processes.ts";
 import { HAS_SHELL_TOOLS } from "../support/tools.ts";
 import { directTransport, simpleRun, world } from "../support/world.ts";
 
-test("each kind of failure at a source gets its own message and its own command", async () => {
+test("each kind of failure at a source gets its own message and its own command", { tags: "long" }, async () => {
   const { simulator, sources } = await liveSimulator();
   const add = (type: "adf" | "synapse", name: string) => simulator.addFactory({ type, name });
   add("adf", "fine").add({ runs: [simpleRun(Date.now() - 2 * HOUR, Date.now() - HOUR)] });

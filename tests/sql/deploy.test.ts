@@ -34,7 +34,9 @@ function setUp() {
   return { w, folder, log, server, deploy };
 }
 
-test("deploying works on an empty lake, and names the views for which the server misses the lake's rows", async () => {
+test("deploying works on an empty lake, and names the views for which the server misses the lake's rows", {
+  tags: "long",
+}, async () => {
   const { w, folder, log, deploy } = setUp();
   expect(problemsOf(await deploy())).toEqual([]);
   expect(log[0]).toMatch(

@@ -53,7 +53,9 @@ function statesOf(runId: string): { runs: Delivery[]; activities: Delivery[] } {
 
 const someOf = (length) => fc.array(fc.nat(length - 1), { minLength: 1, maxLength: 4 });
 
-test("any states of a run, in any order and batches, leave the best one, as a rebuild does", async () => {
+test("any states of a run, in any order and batches, leave the best one, as a rebuild does", {
+  tags: "long",
+}, async () => {
   // Each case has many runs, since it is the publishes that take time.
   const choices = fc.array(
     fc.record({ runs: someOf(11), activities: someOf(6), batches: fc.infiniteStream(fc.nat(3)) }),
@@ -94,7 +96,7 @@ test("any states of a run, in any order and batches, leave the best one, as a re
       await w.publish({ rebuild: true });
       expect(await all()).toEqual(published);
     }),
-    { seed: 15, numRuns: casesToTry(1, 3), endOnFailure: true },
+    { seed: 15, numRuns: casesToTry(3), endOnFailure: true },
   );
 });
 

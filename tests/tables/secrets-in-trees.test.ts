@@ -58,7 +58,9 @@ function treeOf(name: string, members: any[]) {
   return { secrets, deliveries };
 }
 
-test("secrets planted across trees of runs, delivered in any order, are in no table, output, page or bundle", async () => {
+test("secrets planted across trees of runs, delivered in any order, are in no table, output, page or bundle", {
+  tags: "long",
+}, async () => {
   const forest = fc.array(fc.array(member, { minLength: 1, maxLength: 5 }), { minLength: 25, maxLength: 25 });
   await fc.assert(
     fc.asyncProperty(forest, fc.infiniteStream(fc.nat(2)), async (members, batchOf) => {
@@ -106,7 +108,7 @@ test("secrets planted across trees of runs, delivered in any order, are in no ta
       await w.publish({ rebuild: true });
       expect(await rows()).toEqual(published);
     }),
-    { seed: 13, numRuns: casesToTry(1, 2), endOnFailure: true },
+    { seed: 13, numRuns: casesToTry(2), endOnFailure: true },
   );
 });
 

@@ -39,7 +39,9 @@ async function beforeChange(lake = folderLake(scratch())) {
   return { w, settings };
 }
 
-test("after each write of a publish, runledger has the old tables or the new, and a wildcard has no row twice", async () => {
+test("after each write of a publish, runledger has the old tables or the new, and a wildcard has no row twice", {
+  tags: "long",
+}, async () => {
   const { w } = await beforeChange();
   const engine = new Engine();
   const answers = [];
@@ -62,7 +64,9 @@ test("after each write of a publish, runledger has the old tables or the new, an
   expect(await byWildcard(w.lake, "pipeline_runs", "count(*) as n")).toEqual([{ n: 6 }]);
 });
 
-test("publishes that are killed further and further on leave no damage, and the last leaves nothing behind", async () => {
+test("publishes that are killed further and further on leave no damage, and the last leaves nothing behind", {
+  tags: "long",
+}, async () => {
   const { w } = await beforeChange();
   const swapped = [];
   for (let [limit, finished] = [5, false]; !finished; limit += 7) {
@@ -89,7 +93,7 @@ afterAll(() => azurite.stop());
 test.for([
   ["a folder", async () => folderLake(scratch())],
   ["Azurite", () => openLake(azurite.url, NO_CREDENTIAL)],
-] as const)("in %s, queries and pages during publishes are whole", async ([, open]) => {
+] as const)("in %s, queries and pages during publishes are whole", { tags: "long" }, async ([, open]) => {
   const { w } = await beforeChange(await open());
   const context = await w.context();
   const monitor = await startMonitor(context, { port: 0 });
