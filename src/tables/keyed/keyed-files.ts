@@ -11,7 +11,7 @@ import { idHash, KeyIndex, sortedHashes } from "./key-index.ts";
 import { Layout } from "./layout.ts";
 import { stagedRows } from "./staged-lines.ts";
 
-const FEW_ROWS = 50_000;
+const FEW_ROWS = 30_000;
 
 /** One source's files of some keyed tables. */
 export class KeyedFiles {
