@@ -57,7 +57,8 @@ events as (
         union all
         select owner, clock_second, hash(file_id, log_line), writer, event_id, level, record_id, 0 from timed anti join contested using (bucket)
     )
-    where exists (from described where server is null)
+    -- Not EXISTS: DuckDB 2.0 gets that wrong for a table in memory after a left join to no rows.
+    where (select bool_or(server is null) from described)
     group by owner, moment, slot, event_id
 ),
 
