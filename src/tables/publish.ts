@@ -19,7 +19,7 @@ import type { TableWriter } from "./table-writer.ts";
  * DuckDB's share of 1 GB leaves room for the decoded rows, and it spills to disk beyond that. It also leaves a core
  * for decoding: a DuckDB thread that has no task spins, and would take it.
  */
-export const PUBLISH_ENGINE = { memoryLimit: "400MB", threads: Math.min(4, Math.max(1, availableParallelism() - 1)) };
+export const PUBLISH_ENGINE = { memoryLimit: "350MB", threads: Math.min(4, Math.max(1, availableParallelism() - 1)) };
 
 export type PublishContext<Config> = TablesContext<Config> & { config: Config };
 

@@ -18,6 +18,8 @@ const FILES_READ_AHEAD = 8;
 const LARGEST_AHEAD_BYTES = 8_000_000;
 const GROUP_BYTES = 4_000_000;
 const GROUP_FILES = 500;
+/** Enough to keep the threads at work for as long as a batch takes to commit. */
+const GROUPS_AHEAD = 12;
 
 /** Gives the files in their order. Each is split by the sources that were known when its group was begun. */
 export async function* examineAhead(
@@ -32,7 +34,7 @@ export async function* examineAhead(
     const contents = group.files.flatMap(({ bytes }) => bytes ?? []);
     return isSmallImport ? examineFiles.run(input) : inThread(examineFiles, input, contents);
   };
-  const limits = { concurrency: THREADS + 1, backpressure: 3 * THREADS };
+  const limits = { concurrency: THREADS + 1, backpressure: GROUPS_AHEAD };
   for await (const group of pMapIterable(groupsOf(files), examine, limits)) {
     if ("later" in group) yield received(examineFile(await group.later(), destinations, options));
     else yield* group.map(received);

@@ -1,5 +1,6 @@
 import type { Deadline } from "../../../base/deadline.ts";
 import { RunledgerError } from "../../../base/errors.ts";
+import { pauseIfDue } from "../../../base/pause.ts";
 import type { ImportedFile } from "../../../intake/imported.ts";
 import type { RouteContext } from "../../../intake/intake.ts";
 import { ImportSession } from "../../../intake/with-importer.ts";
@@ -84,6 +85,8 @@ export class Sessions {
         // Another process can have bound the source since this import began.
         if (bound && upload.origin && bound.id !== upload.origin.id) throw taken(source);
         outcomes.push(await importer.add(upload));
+        // The threads that examine the next files get their work from this one.
+        await pauseIfDue();
       }
       return outcomes;
     });
