@@ -6,6 +6,7 @@ import type { FileEntry, StoredCommit } from "../archive/commit.ts";
 import { commitPath, parseRawPath } from "../archive/paths.ts";
 import { NOT_A_RAW_FILE, splitResponses } from "../archive/raw-file.ts";
 import { codeOf, messageOf } from "../base/errors.ts";
+import { groupBy } from "../base/lists.ts";
 import type { ArchiveContext } from "../config/open-archive.ts";
 import { kindIn } from "../datasets/definitions/raw-kind.ts";
 import type { Store } from "../lake/store.ts";
@@ -137,7 +138,7 @@ async function searchFile(archive: Archive, entry: FileEntry, pattern: Pattern, 
   let isFound = false;
   for (const [response, stored] of splitResponses(await archive.readFile(entry)).entries()) {
     const { occurrences } = blankResponse(stored, entry.path, pattern, describe);
-    for (const group of grouped(occurrences, ({ record }) => record?.id)) {
+    for (const group of groupBy(occurrences, ({ record }) => record?.id).values()) {
       const { idName, id, name, runId } = group[0]?.record ?? {};
       const paths = [...new Set(group.flatMap(({ path }) => path ?? []))];
       const where = paths.slice(0, 3).join(", ") + (paths.length > 3 ? ` and ${paths.length - 3} more` : "");
@@ -161,18 +162,12 @@ async function searchLog(
   let isFound = false;
   for await (const { entry, occurrences } of blankLog(log, (part) => archive.readFile(part), pattern)) {
     isFound ||= occurrences.length > 0;
-    for (const group of grouped(occurrences, ({ line }) => line)) {
+    for (const group of groupBy(occurrences, ({ line }) => line).values()) {
       const place = { where: `line ${group[0]?.line}`, path: `archive/${entry.path}`, occurrences: group.length };
       await onFound({ ...facts, ...place }, group);
     }
   }
   return isFound;
-}
-
-function grouped<T>(items: T[], keyOf: (item: T) => unknown): Iterable<T[]> {
-  const groups = new Map<unknown, T[]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
-  return groups.values();
 }
 
 /** For a file of which no commit says what it is: a raw file, gzip, or anything else. */

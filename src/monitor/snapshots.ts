@@ -11,7 +11,7 @@ import { Snapshot } from "./snapshot.ts";
 /** Some views depend on the time, so a snapshot grows old even when the tables stand still. */
 const LIFETIME = 15 * MINUTE;
 
-/** With this much for DuckDB, the process stays under 500 MB. Each thread needs a share of it. */
+/** With this much for DuckDB, the process takes about 500 MB on a million runs. Each thread needs a share of it. */
 const ENGINE = { memoryLimit: "300MB", threads: Math.min(4, availableParallelism()), cachesFooters: true };
 
 interface Held {

@@ -106,12 +106,12 @@ function releaseNeighbours<A extends Activity>(sorted: A[], holders: Map<A, A>):
     runs.every(({ iteration }) => iteration === "") && runs.slice(0, -1).every(hasFailed) ? runs.slice(-1) : [],
   );
   const periodOf = (time: number): number => Math.floor(time / HANDOVER_MS);
-  const byEnd = groupBy(single, ({ to }) => String(periodOf(to)));
+  const byEnd = groupBy(single, ({ to }) => periodOf(to));
   for (const next of holders.size > 0 ? single.toReversed() : []) {
     if (holders.has(next)) continue;
     const { from } = byName.get(next.name)?.[0] ?? next;
     const ended = [-1, 0, 1]
-      .flatMap((beside) => byEnd.get(String(periodOf(from) + beside)) ?? [])
+      .flatMap((beside) => byEnd.get(periodOf(from) + beside) ?? [])
       .filter((each) => each.from < from && each.to <= from + SLACK_MS && each.to >= from - HANDOVER_MS);
     if (!ended.every((each) => (holders.get(each)?.to ?? 0) > from + SLACK_MS)) continue;
     const [last] = ended.sort((a, b) => b.to - a.to);

@@ -1,6 +1,6 @@
 // Masks secrets in logs. In SQL, DuckDB picks out the few values that may hold one, and calls the Masker for those.
 import { secretsIn } from "../../../masking/find-secrets.ts";
-import { Masker } from "../../../masking/masker.ts";
+import { Masker, NO_SECRETS } from "../../../masking/masker.ts";
 import { containerIn, kindOfMember } from "../../../masking/members.ts";
 import { kindOfName } from "../../../masking/secret-names.ts";
 import { findShapes, MAY_HOLD_SHAPE } from "../../../masking/secret-shapes.ts";
@@ -9,16 +9,14 @@ import { jsonCell } from "../../../tables/cells.ts";
 import type { Fields } from "./reader.ts";
 import { signatureOf } from "./signature.ts";
 
-const masker = new Masker();
-
 export function masked(text: string | undefined): string | undefined {
-  return text === undefined ? undefined : masker.text(text);
+  return text === undefined ? undefined : NO_SECRETS.text(text);
 }
 
 /** The functions that the SQL below calls. */
 export const MASKING_FUNCTIONS: Record<string, (text: string) => string> = {
-  mask_text: (text) => masker.text(text),
-  mask_json: (json) => jsonCell(JSON.parse(json), masker) ?? json,
+  mask_text: (text) => NO_SECRETS.text(text),
+  mask_json: (json) => jsonCell(JSON.parse(json), NO_SECRETS) ?? json,
   mask_record(json) {
     const fields: Fields = JSON.parse(json);
     // Most still hold no secret, and finding that out is much quicker than masking them.

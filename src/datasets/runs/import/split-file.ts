@@ -3,6 +3,7 @@
 import type { Origin } from "../../../archive/commit.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { toJson } from "../../../base/json-fields.ts";
+import { groupBy } from "../../../base/lists.ts";
 import { count } from "../../../base/words.ts";
 import type { ImportedFile, ImportedRuns } from "../../../intake/imported.ts";
 import { DIAGNOSTICS, GATEWAY_LOGS, MIXED, RUN_KINDS, SAVED } from "../../../services/run-kinds.ts";
@@ -37,7 +38,7 @@ export function resourcesIn({ records, requests }: LoadedFile): Set<Resource> {
  * @throws SyntaxError that says why the file cannot be taken.
  */
 export function splitFile(file: LoadedFile, destinations: Destinations, named: string | undefined): SplitFile {
-  const groups = byResource([...file.records, ...file.requests]);
+  const groups = groupBy([...file.records, ...file.requests], ({ log }) => log?.resource?.id);
   if (groups.size === 0 && named) groups.set(undefined, []);
   const isMixed = groups.size > 1 || file.others.some(({ resource }) => resource && !groups.has(resource.id));
   const excerptOf = isMixed ? sha256(file.body) : undefined;
@@ -119,15 +120,6 @@ function contentOf({
   times,
 }: LoadedFile): Pick<Upload, "body" | "canGrow" | "encoding" | "times"> {
   return { body, canGrow, encoding, times };
-}
-
-function byResource(records: Records): Map<string | undefined, Records> {
-  const groups = new Map<string | undefined, Records>();
-  for (const each of records) {
-    const id = each.log?.resource?.id;
-    if (!groups.get(id)?.push(each)) groups.set(id, [each]);
-  }
-  return groups;
 }
 
 /** One record on each line. The excerpt of a file that has grown starts with its earlier excerpt. */
