@@ -67,6 +67,16 @@ describe.for(SERVICES)("a wrong clock, with %s", (type) => {
   });
 });
 
+test("a hung run that the service has forgotten is given up without an error, although a slow clock says that it is kept", async () => {
+  const { w, factory, poll, stateAt } = watched("adf", []);
+  factory.add({ runs: [simpleRun(T0 - 44 * DAY)] });
+  w.machine.errorInMs = -3 * HOUR;
+  await poll();
+  w.pass(DAY + HOUR);
+  expect(await poll()).toMatchObject({ exitCode: 0, problems: [] });
+  expect(await stateAt(T0 - 44 * DAY)).toBe("unconfirmed");
+});
+
 test("a timer's query budget does not hold it up after the machine's clock has been set back", async () => {
   const { machine } = world();
   const budget = new Budget(1);
@@ -130,6 +140,27 @@ describe("a factory that is deleted and made again", () => {
     Object.assign(factory, { exists: true, createdAt: T0 + HOUR });
     w.pass(5 * HOUR);
     expect([(await poll())?.warnings, await states()]).toEqual([[], ["covered", "pending"]]);
+  });
+
+  test.for(
+    (["a 404", "an error for the newest run"] as const).flatMap((sign) =>
+      (["was open at the last poll", "was archived with a slow clock"] as const).map((run) => [sign, run] as const),
+    ),
+  )("is not assumed from %s when the only run %s", async ([sign, run]) => {
+    const { w, factory, poll, states } = watched("synapse", []);
+    const isSlow = run.endsWith("clock");
+    factory.add({ runs: [simpleRun(T0 - MINUTE * 2, isSlow ? T0 - MINUTE : T0 + HOUR)] });
+    w.machine.errorInMs = isSlow ? -10 * DAY : 0;
+    await poll();
+    w.machine.errorInMs = 0;
+    w.pass(2 * HOUR);
+    factory.exists = sign !== "a 404";
+    w.simulator.intercept = ({ query }) => (query === "getRun" ? "serverError" : undefined);
+    const first = await poll();
+    factory.exists = true;
+    w.simulator.intercept = () => undefined;
+    const second = await poll();
+    expect([first?.warnings, second?.warnings, await states()]).toEqual([[], [], ["covered", "pending"]]);
   });
 
   test("is still noticed after a poll that failed to read the newest run", async () => {

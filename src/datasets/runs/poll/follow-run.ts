@@ -41,14 +41,20 @@ export async function followRun(session: Session, id: string): Promise<void> {
     const [all = 0, refused = 0] = task.failures ?? [];
     const failures = [all + 1, refused + Number(error.concernsOneRequest)] as const;
     const { now } = session;
-    // The service may forget a run by its start, however lately it changed.
-    if ((error.concernsOneRequest ? Math.min(task.start, task.at) : task.at) < session.expiredBefore)
-      return giveUp(session, task, "it expired before it could be read");
+    if (hasExpired(session, task, error)) return giveUp(session, task, "it expired before it could be read");
     if (failures[1] >= REFUSALS_UNTIL_GONE && now > task.at + SETTLING_LAG)
       return giveUp(session, task, "the service no longer shows it");
     session.state.setTask({ ...postponed(task, now), failures });
     throw error;
   }
+}
+
+function hasExpired({ expiredBefore, retainedFrom }: Session, task: Task, error: ServiceError): boolean {
+  if (!error.concernsOneRequest) return task.at < expiredBefore;
+  // For an open run, a refusal and one clock are enough: if it is still there, it will be listed when it changes.
+  const edge = task.stage === "open" ? retainedFrom : expiredBefore;
+  // The service may forget a run by its start, however lately it changed.
+  return Math.min(task.start, task.at) < edge;
 }
 
 async function refresh(session: Session, task: Task): Promise<void> {

@@ -5,10 +5,10 @@ import type { Archive } from "../../../archive/archive.ts";
 import type { Commit, StoredCommit } from "../../../archive/commit.ts";
 import { readCoverage } from "../../../archive/coverage.ts";
 import { commitBefore, latestTimeOf } from "../../../archive/period.ts";
-import { subtract } from "../../../base/spans.ts";
+import { type Span, subtract } from "../../../base/spans.ts";
 import { DAY, iso } from "../../../base/time.ts";
 import { ServiceError } from "../../../services/http/service-error.ts";
-import type { WindowedApi } from "../../../services/run-api.ts";
+import type { RunSummary, WindowedApi } from "../../../services/run-api.ts";
 import { archivedRecords } from "./archived-records.ts";
 import type { CollectorState } from "./collector-state.ts";
 import { giveUp } from "./follow-run.ts";
@@ -22,7 +22,7 @@ const REASON = "the factory or workspace seems to have been deleted and made aga
 interface Suspicion {
   /** The last commit that was certainly made from the old history. */
   lastTrusted: Commit | undefined;
-  /** A run that last changed before this time belongs to the old history. */
+  /** A run that started before this time belongs to the old history. */
   oldHistoryBefore: number;
   /** The new history began at this time or earlier. */
   newHistoryFrom: number;
@@ -72,9 +72,13 @@ async function findSuspicion(
     if (lastTrusted || identity.createdAt !== undefined)
       return { lastTrusted, oldHistoryBefore: createdAt, newHistoryFrom: createdAt };
   }
-  if (identity.wasNotFound || (createdAt === undefined && (await isNewestRunGone(session, archive, head))))
-    return { lastTrusted: head.commit, oldHistoryBefore: until, newHistoryFrom: session.latestNow };
-  return undefined;
+  const isSuspect =
+    identity.wasNotFound || (createdAt === undefined && (await isNewestRunGone(session, archive, head)));
+  if (!isSuspect) return undefined;
+  // With a slow clock, the last poll's time is earlier than runs that it archived.
+  const newestStart = session.state.timeline.identity?.newestRun?.start ?? 0;
+  const oldHistoryBefore = Math.max(until, newestStart + 1);
+  return { lastTrusted: head.commit, oldHistoryBefore, newHistoryFrom: session.latestNow };
 }
 
 async function lastPollBefore(archive: Archive, head: StoredCommit, time: number): Promise<Commit | undefined> {
@@ -105,11 +109,20 @@ async function isNewestRunGone(session: Session<WindowedApi>, archive: Archive, 
   }
 }
 
-async function showsRunBefore({ api, deadline, expiredBefore }: Session<WindowedApi>, time: number): Promise<boolean> {
-  if (time <= expiredBefore) return false;
-  for await (const page of api.list("pipeline_runs", { from: expiredBefore, to: time }, deadline))
-    if (page.summaries.length > 0) return true;
-  return false;
+/** Whether the service shows a run that started before this time. It may have changed since, as an open run does. */
+async function showsRunBefore(session: Session<WindowedApi>, time: number): Promise<boolean> {
+  const { expiredBefore, latestNow } = session;
+  if ((await earliestRuns(session, { from: expiredBefore, to: time })).length > 0) return true;
+  const changedSince = await earliestRuns(session, { from: Math.max(expiredBefore, time), to: latestNow });
+  return changedSince.some(({ startedAt }) => startedAt !== undefined && startedAt < time);
+}
+
+/** One page of the runs that last changed in a window. The service is asked for those that started first. */
+async function earliestRuns({ api, deadline }: Session<WindowedApi>, window: Span): Promise<RunSummary[]> {
+  if (window.to <= window.from) return [];
+  for await (const { summaries } of api.list("pipeline_runs", window, deadline))
+    if (summaries.length > 0) return summaries;
+  return [];
 }
 
 async function markHistoryLost(session: Session, archive: Archive, suspicion: Suspicion): Promise<string | undefined> {
