@@ -9,6 +9,7 @@ import { type LabelFilter, selectSources } from "../config/labels.ts";
 import { landingFolders } from "../intake/landing.ts";
 import type { Notified, OpenTables } from "../notify/notifier.ts";
 import { recentSlice } from "../notify/recent.ts";
+import { markRemovedTargets } from "../notify/removed-targets.ts";
 import type { Source } from "../services/connect.ts";
 import { connectSources } from "../services/connect.ts";
 import { PublishedTables } from "../tables/published-tables.ts";
@@ -94,6 +95,11 @@ async function notify(
   startedAt: number,
   deadline: Deadline,
 ): Promise<Notified[]> {
+  await markRemovedTargets(
+    context,
+    polls.map(({ source }) => source),
+    startedAt,
+  );
   if (context.config.notify.length === 0) return [];
   const { Notifier } = await import("../notify/notifier.ts");
   const openTables: OpenTables = async (source) =>

@@ -21,14 +21,14 @@ export function isUrl(location: string): boolean {
 /** `resolved` gives the place of a folder that the configuration names. */
 export async function readConfig(
   options: ConfigOptions,
-): Promise<{ text: string; name: string; resolved(location: string): string }> {
+): Promise<{ text: string; name: string; path?: string; resolved(location: string): string }> {
   refuseStorageSecret("--lake", options.lake);
   const given = options.config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : {});
   const file = typeof given === "string" ? given : undefined;
   const text = file === undefined ? JSON.stringify(given) : await readTextFile(file, "the configuration", "CONFIG");
   // Folders in a file are relative to the file, so that it means the same from wherever it is used.
   const resolved = (location: string): string => (isUrl(location) ? location : resolve(dirname(file ?? "."), location));
-  return { text, name: file ?? "config", resolved };
+  return { text, name: file ?? "config", path: file && resolve(file), resolved };
 }
 
 /** Takes comments and trailing commas too. */

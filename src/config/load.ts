@@ -1,5 +1,7 @@
+import { hostname } from "node:os";
 import type * as z from "zod";
 import { RunledgerError } from "../base/errors.ts";
+import { fingerprint } from "../base/hash.ts";
 import { NO_SECRETS } from "../masking/masker.ts";
 import { couldHaveMoved, idsOf, originOf, serviceOf } from "../services/lookup.ts";
 import { type ConfigOptions, parseJson, readConfig } from "./file.ts";
@@ -7,10 +9,11 @@ import { type Config, configSchema, KNOWN_KEYS } from "./schema.ts";
 
 /** The configuration from a file, or the defaults when none is named and the current folder has none. */
 export async function loadConfig(options: ConfigOptions): Promise<Config> {
-  const { text, name, resolved } = await readConfig(options);
+  const { text, name, path, resolved } = await readConfig(options);
   const config = parseConfig(text, name);
   return {
     ...config,
+    id: path && fingerprint(`${hostname()} ${path}`),
     lake: options.lake ?? resolved(config.lake),
     receipts: config.receipts && resolved(config.receipts),
     views: config.views && resolved(config.views),

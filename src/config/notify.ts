@@ -13,6 +13,8 @@ export const NOTIFY_KINDS = [
 ] as const;
 export type NotifyKind = (typeof NOTIFY_KINDS)[number];
 
+export const TARGET_TYPES = ["teams", "slack", "webhook"] as const;
+
 const URL_FIX =
   'The URL is a secret, so put it in an environment variable and name that here, such as "env:TEAMS_URL". Only a loopback URL may be written out.';
 const ON_FIX = `Use a list of one or more of: ${NOTIFY_KINDS.join(", ")}.`;
@@ -30,7 +32,7 @@ function isLoopbackUrl(text: string): boolean {
 
 export const notifySchema = z.strictObject(
   {
-    type: z.enum(["teams", "slack", "webhook"], 'Use "teams", "slack" or "webhook".'),
+    type: z.enum(TARGET_TYPES, 'Use "teams", "slack" or "webhook".'),
     url: z.string(URL_FIX).refine((text) => variableIn(text) !== undefined || isLoopbackUrl(text), URL_FIX),
     on: z
       .array(z.enum(NOTIFY_KINDS, ON_FIX), ON_FIX)

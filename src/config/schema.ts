@@ -78,7 +78,11 @@ export const configSchema = z.strictObject(
 export type SourceConfig = SourceSettings & { labels: Record<string, string> };
 
 /** In a `Context`, `sources` also has those that were discovered. */
-export type Config = Omit<z.infer<typeof configSchema>, "sources"> & { sources: SourceConfig[] };
+export type Config = Omit<z.infer<typeof configSchema>, "sources"> & {
+  sources: SourceConfig[];
+  /** Tells it from other configurations of the same lake, and stays when it is edited. Undefined for an object. */
+  id?: string;
+};
 
 /** Every key of the configuration, from which a misspelt one gets its suggestion. */
 export const KNOWN_KEYS: readonly string[] = [

@@ -6,9 +6,10 @@ import { withLock } from "../lake/lock.ts";
 import { LOCKS, WorkingFile } from "../tables/working-files.ts";
 import { History } from "./history.ts";
 import { briefly, type Message } from "./message.ts";
-import { compose, nextMessage, type Outbox, watchOf } from "./outbox.ts";
-import { type PostFailure, post } from "./post.ts";
+import { compose, nextMessage, type Outbox } from "./outbox.ts";
+import { LONGEST_QUIET_IN_MS, type PostFailure, post } from "./post.ts";
 import { kindsFor, type Target } from "./targets.ts";
+import { follow } from "./watching.ts";
 
 const LOCK_WAIT_IN_MS = 45 * SECOND;
 const RATE_WINDOW_IN_MS = 5 * MINUTE;
@@ -52,22 +53,22 @@ export class Channel {
     return saved?.sources && saved.waiting && saved.messages && saved.round && saved.postedAt ? saved : undefined;
   }
 
-  /** Starts to watch those of these sources that are new to the target. */
-  async watch(sources: string[]): Promise<Outbox> {
-    const newIn = (outbox: Outbox) =>
-      sources.flatMap((source) => {
-        const kinds = kindsFor(this.context, this.target, source).filter(
-          (kind) => !outbox.sources[source]?.since?.[kind],
-        );
-        return kinds.length > 0 ? [[source, kinds] as const] : [];
-      });
+  /** Starts to watch those of these sources that are new to the target, and follows changes to its settings. */
+  async watch(polled: string[]): Promise<Outbox> {
+    const { context, target, startedAt } = this;
+    const sources = [...polled, ...context.config.sources.map(({ name }) => name)];
+    const kinds = new Map(sources.map((source) => [source, kindsFor(context, target, source)]));
+    const followIn = (outbox: Outbox) =>
+      follow(outbox, { configId: context.config.id, kinds, polled, startedAt, now: context.clock.now() });
     const saved = await this.peek();
-    if (saved && newIn(saved).length === 0) return saved;
+    if (saved) {
+      const before = JSON.stringify(saved);
+      followIn(saved);
+      if (JSON.stringify(saved) === before) return saved;
+    }
     return this.change(async (outbox) => {
-      const started = newIn(outbox);
-      if (started.length > 0) await this.history.noteStart(this.startedAt, Object.fromEntries(started));
-      for (const [source, kinds] of started)
-        for (const kind of kinds) watchOf(outbox, source).since[kind] = this.startedAt;
+      const started = followIn(outbox);
+      if (Object.keys(started).length > 0) await this.history.noteStart(startedAt, started);
       return outbox;
     });
   }
@@ -100,6 +101,8 @@ export class Channel {
     const { gapInMs, mostInWindow } = RATES[this.target.type];
     return this.change(async (outbox, save) => {
       if (outbox.round.startedAt !== this.startedAt) outbox.round = { startedAt: this.startedAt, singles: 0 };
+      // No target is left alone for so long, so a clock that was ahead set this.
+      if (outbox.quietUntil > clock.now() + LONGEST_QUIET_IN_MS + MINUTE) outbox.quietUntil = 0;
       const mayPost = (): boolean => {
         outbox.postedAt = outbox.postedAt.filter((time) => Math.abs(clock.now() - time) < RATE_WINDOW_IN_MS);
         const isHeldBack = outbox.round.hasFailed || this.abortSignal?.aborted || clock.now() < outbox.quietUntil;
@@ -126,7 +129,7 @@ export class Channel {
           problems.add(`${failure.problem} The message is kept, and is tried again.`);
           if (failure.isRefusal) next.refusedIn = this.startedAt;
           else outbox.round.hasFailed = true;
-          outbox.quietUntil = clock.now() + failure.waitInMs;
+          outbox.quietUntil = failure.waitInMs && clock.now() + failure.waitInMs;
           continue;
         }
         sent++;

@@ -9,6 +9,7 @@ import type { NotifyKind } from "../config/notify.ts";
 import type { Store } from "../lake/store.ts";
 import { type Incident, isSummary } from "./message.ts";
 import { canRecover, emptyOutbox, LONGEST_MEMORY_IN_MS, type Outbox, type Owed, track, watchOf } from "./outbox.ts";
+import { forget } from "./watching.ts";
 
 const STARTS = "started";
 
@@ -58,11 +59,15 @@ export class History {
     const read = async ({ path }: { path: string }): Promise<Partial<Note>> =>
       Object(jsonOrUndefined(await this.archive.read(path)));
     const outbox = emptyOutbox();
-    for (const { time = "", started = {}, sent = [], keys = [] } of await pMap(files.flat(), read, {
-      concurrency: 16,
-    })) {
+    const notes = await pMap(files.flat(), read, { concurrency: 16 });
+    // A start comes before the messages of its own sync, also within one millisecond.
+    const order = ({ time = "", started }: Partial<Note>): number => (Date.parse(time) || 0) - (started ? 0.5 : 0);
+    for (const { time = "", started = {}, sent = [], keys = [] } of notes.sort((a, b) => order(a) - order(b))) {
       for (const [source, kinds] of Object.entries(started))
-        for (const kind of kinds) watchOf(outbox, source).since[kind] ??= Date.parse(time);
+        for (const kind of kinds) {
+          forget(outbox, source, kind);
+          watchOf(outbox, source).since[kind] = Date.parse(time);
+        }
       for (const incident of sent) track(watchOf(outbox, incident.source), incident);
       for (const source of new Set(sent.map((incident) => incident.source)))
         for (const key of keys) watchOf(outbox, source).known[key] = Date.parse(time);

@@ -13,11 +13,15 @@ const MOST_WITH_DETAILS = 100;
 export const LONGEST_MEMORY_IN_MS = 45 * DAY;
 /** A run can be collected late, as when reconciling finds it. */
 const LOOK_BACK_IN_MS = 7 * DAY;
+/** A parent can loop for weeks, so a failed child waits no longer than this for its end. */
+const LONGEST_WAIT_IN_MS = DAY;
 
 /** A target's view of one source. */
 export interface Watch {
   /** For each kind, the first sync that watched for it. */
   since: Partial<Record<NotifyKind, number>>;
+  /** For each kind, the id of a configuration that has collected without it since it was last watched for. */
+  droppedBy?: Partial<Record<NotifyKind, string>>;
   /** The keys of the incidents that were taken in, each with its time. */
   known: Record<string, number>;
   /** The last incident of each pipeline that has not recovered, and those of the source itself. */
@@ -81,7 +85,7 @@ export function takeIn(outbox: Outbox, source: string, kinds: NotifyKind[], find
     if (!isKnown(finding)) {
       if (time < Math.max(watch.since[kind] ?? now, horizonOf(watch, now))) continue;
       // Whether it is the same incident as its relative's shows only when the run above them has ended.
-      if (openAncestor && announcedTrees.has(openAncestor)) continue;
+      if (openAncestor && announcedTrees.has(openAncestor) && now - time < LONGEST_WAIT_IN_MS) continue;
       announcedTrees.add(openAncestor);
       owe(outbox, incident, kind === "failed" ? keys : [incident.id]);
     }

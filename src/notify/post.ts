@@ -7,6 +7,7 @@ import { payloadOf } from "./payloads.ts";
 import { addressOf, type Target } from "./targets.ts";
 
 const TIMEOUT_IN_MS = 10 * SECOND;
+export const LONGEST_QUIET_IN_MS = HOUR;
 /** The target has something against this one message, and may take others. */
 const REFUSALS = [400, 403, 413, 422];
 
@@ -31,7 +32,7 @@ export async function post(target: Target, message: Message, now: number): Promi
     return {
       problem: `It answered ${status}${meaningOf(status)}.`,
       isRefusal: REFUSALS.includes(status),
-      waitInMs: Math.min(HOUR, retryAfterInMs({ header }, now) || 0),
+      waitInMs: Math.min(LONGEST_QUIET_IN_MS, retryAfterInMs({ header }, now) || 0),
     };
   } catch (error) {
     const reason = timeout.aborted ? `within ${TIMEOUT_IN_MS / SECOND} s` : `(${codeOf(error) ?? "no connection"})`;

@@ -104,7 +104,7 @@ export function problemOf(row: ResultRow, { local, urlOf }: Wording): Problem {
     pipeline: textOrNull(row.pipeline_name),
     runId: textOrNull(row.run_id),
     at: textOrNull(row.happened_at),
-    title: `${subject} ${predicate}`,
+    title: `${subject || "A run without a pipeline name"} ${predicate}`,
     detail: cutAtWord(detail),
     cause: kind === "failed" ? cause : null,
     url: (row.run_id && urlOf(row)) || null,

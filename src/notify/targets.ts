@@ -4,7 +4,7 @@ import { fingerprint } from "../base/hash.ts";
 import { isEndpoint } from "../base/loopback.ts";
 import type { Context } from "../config/context.ts";
 import { hasLabels } from "../config/labels.ts";
-import { type NotifyKind, type NotifySettings, variableIn } from "../config/notify.ts";
+import { type NotifyKind, type NotifySettings, TARGET_TYPES, variableIn } from "../config/notify.ts";
 
 export interface Target {
   /** Such as teams-teams_url. It is fit to print, and stays when the secret in the variable changes. */
@@ -21,6 +21,12 @@ export function targetsOf({ config }: Context): Target[] {
     targets.set(name, { name, type: entry.type, entries: [...(targets.get(name)?.entries ?? []), entry] });
   }
   return [...targets.values()];
+}
+
+/** A target that is no longer configured, and so wants nothing. Undefined for a name that no target can have. */
+export function targetNamed(name: string): Target | undefined {
+  const type = TARGET_TYPES.find((each) => name.startsWith(`${each}-`));
+  return type && { name, type, entries: [] };
 }
 
 /** What a target wants to hear about a source. */

@@ -47,7 +47,8 @@ async function startApp(): Promise<Omit<App, "sources">> {
     throw new RunledgerError("CONFIG", "The app setting RUNLEDGER_CONFIG is missing.", {
       hint: "Set it to the content of runledger.json.",
     });
-  const context = await openContext({ ...parseConfig(text, "RUNLEDGER_CONFIG"), views: undefined });
+  const id = process.env.WEBSITE_SITE_NAME;
+  const context = await openContext({ ...parseConfig(text, "RUNLEDGER_CONFIG"), id, views: undefined });
   return {
     context,
     alerts: chosenAlerts(process.env.RUNLEDGER_ALERTS),

@@ -5,6 +5,7 @@ import { type Outcome, outcomeOf } from "../../base/outcome.ts";
 import { HOUR, MINUTE } from "../../base/time.ts";
 import { landingFolders } from "../../intake/landing.ts";
 import { Notifier } from "../../notify/notifier.ts";
+import { markRemovedTargets } from "../../notify/removed-targets.ts";
 import { checkLake, checkSource } from "../../setup/doctor.ts";
 import { collectAll, collectWithLandings } from "../collect.ts";
 import type { App } from "./app.ts";
@@ -40,6 +41,13 @@ export const collect: Work = {
     }
     const outcomes = [...(await Promise.all(polls)), ...(await Promise.all(landing)).map(({ all }) => all)].flat();
     report(log, "collect", outcomes);
+    // Each tick has one such job.
+    if (job.part === LANDING)
+      await markRemovedTargets(
+        context,
+        outcomes.map(({ source }) => source),
+        job.queuedAt,
+      );
     await diagnose(app, outcomes, log);
   },
 };
