@@ -28,25 +28,26 @@ export async function find(
 
 /** Files that belong to no ledger: those in landing/, notes of notifications, and any that someone put into the archive. */
 export async function searchOtherFiles(
-  { lake }: ArchiveContext,
+  { lake }: Pick<ArchiveContext, "lake">,
   foreign: string[],
   sources: string[] | undefined,
   pattern: Pattern,
 ): Promise<{ found: Found[]; problems: string[] }> {
-  const found: Found[] = [];
+  const [found, problems]: [Found[], string[]] = [[], []];
+  const holds = (area: "archive" | "landing", path: string): Promise<boolean> =>
+    fileHolds(lake[area], path, pattern, (problem) => problems.push(`${area}/${problem}`));
   for (const path of foreign) {
     const what = path.startsWith(`${NOTIFICATIONS}/`) ? "notification" : "foreign file";
-    if (await fileHolds(lake.archive, path, pattern))
-      found.push({ source: "", what, path: `archive/${path}`, occurrences: 1 });
+    if (await holds("archive", path)) found.push({ source: "", what, path: `archive/${path}`, occurrences: 1 });
   }
   try {
     for (const { path } of await lake.landing.list("")) {
       const source = path.split("/")[1] ?? "";
-      if ((!sources || sources.includes(source)) && (await fileHolds(lake.landing, path, pattern)))
+      if ((!sources || sources.includes(source)) && (await holds("landing", path)))
         found.push({ source, what: "landed file", path: `landing/${path}`, occurrences: 1 });
     }
-    return { found, problems: [] };
   } catch (error) {
-    return { found, problems: [`landing/ was not searched. ${explain(error)}`] };
+    problems.push(`landing/ was not searched. ${explain(error)}`);
   }
+  return { found, problems };
 }

@@ -43,7 +43,7 @@ export class Pattern {
     const characters = charactersOf(text);
     const known = new Map([...new Set(characters)].map((each) => [each, spellingsOf(each, encodings)]));
     const spellings = characters.map((each) => known.get(each) ?? []);
-    this.reach = 2 * spellings.reduce((sum, [longest = ""]) => sum + longest.length, 0);
+    this.reach = 4 * spellings.reduce((sum, [longest = ""]) => sum + longest.length, 0);
     this.isWord = /^[a-z_() -]+$/i.test(text);
     this.isTime = DATE_OR_TIME.test(text);
     const choices = new Map([...known].map(([character, all]) => [character, anyOf(all)]));
@@ -64,6 +64,11 @@ export class Pattern {
     if (!encoding || /^(utf|ucs|windows-1252)/i.test(encoding)) return this;
     if (!this.others.has(encoding)) this.others.set(encoding, new Pattern(this.text, encoding));
     return this.others.get(encoding) as Pattern;
+  }
+
+  /** For a file whose encoding is not known. It can have that of any file that was searched before. */
+  inEachEncoding(): Pattern[] {
+    return [this, ...this.others.values()];
   }
 
   /** @param text is that of a `TextView`. */

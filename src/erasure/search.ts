@@ -1,6 +1,6 @@
 // Looks for a text in all that the lake holds of one source.
 import { pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
+import { constants, createGunzip } from "node:zlib";
 import type { Archive } from "../archive/archive.ts";
 import type { FileEntry, StoredCommit } from "../archive/commit.ts";
 import { commitPath, parseRawPath } from "../archive/paths.ts";
@@ -117,11 +117,12 @@ export async function searchSource(
       result.namedLogs.push(log);
   }
   for (const log of result.namedLogs) await tell("log's name", log.parts[0]?.path ?? "", { id: log.file });
-  for (const path of inventory.unlisted) if (await fileHolds(archive.store, path, pattern)) result.unlisted.push(path);
+  const strayHolds = (path: string): Promise<boolean> =>
+    fileHolds(archive.store, path, pattern, (problem) => unreadable.push(`archive/${problem}`));
+  for (const path of inventory.unlisted) if (await strayHolds(path)) result.unlisted.push(path);
   for (const path of result.unlisted) await tell("unlisted file", path);
-  for (const path of inventory.undeleted)
-    if (await fileHolds(archive.store, path, pattern)) await tell("retired file", path);
-  for (const path of inventory.invalid) if (await fileHolds(archive.store, path, pattern)) commits.push(path);
+  for (const path of inventory.undeleted) if (await strayHolds(path)) await tell("retired file", path);
+  for (const path of inventory.invalid) if (await strayHolds(path)) commits.push(path);
   for (const path of commits) await tell("commit", path);
   return result;
 }
@@ -171,25 +172,31 @@ async function searchLog(
 }
 
 /** For a file of which no commit says what it is: a raw file, gzip, or anything else. */
-export async function fileHolds(store: Store, path: string, pattern: Pattern): Promise<boolean> {
+export async function fileHolds(
+  store: Store,
+  path: string,
+  pattern: Pattern,
+  onDamage: (problem: string) => void,
+): Promise<boolean> {
   const chunks = await store.stream(path);
   if (!chunks) return false;
   let [tail, hasBase64]: [Buffer, boolean] = [Buffer.alloc(0), false];
   try {
     for await (const chunk of unpacked(chunks)) {
       const window = Buffer.concat([tail, chunk]);
-      if (holds(window, pattern)) return true;
+      if (pattern.inEachEncoding().some((each) => holds(window, each))) return true;
       hasBase64 ||= window.includes('Base64"');
-      tail = window.subarray(-pattern.reach);
+      // The next window begins at a whole character of UTF-32.
+      tail = window.subarray(Math.max(0, window.length - pattern.reach) & ~3);
     }
     const whole = hasBase64 ? await store.read(path) : undefined;
     return (whole ? splitResponses(whole) : []).some(
       (each) => blankResponse(each, path, pattern).occurrences.length > 0,
     );
   } catch (error) {
-    // What could be read of a file that is cut short has been searched.
-    if (error instanceof SyntaxError || codeOf(error)?.startsWith("Z_")) return false;
-    throw error;
+    if (codeOf(error)?.startsWith("Z_")) onDamage(`${path} is a damaged gzip file.`);
+    else if (!(error instanceof SyntaxError)) throw error;
+    return false;
   }
 }
 
@@ -204,5 +211,7 @@ async function* unpacked(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Buff
     }
   }
   const isGzip = first.value?.[0] === 0x1f && first.value[1] === 0x8b;
-  yield* isGzip ? pipeline(copies, createGunzip({ chunkSize: 1 << 20 }), () => {}) : copies();
+  // A file that is cut short gives all that it has, and no error.
+  const options = { chunkSize: 1 << 20, finishFlush: constants.Z_SYNC_FLUSH };
+  yield* isGzip ? pipeline(copies, createGunzip(options), () => {}) : copies();
 }

@@ -9,12 +9,14 @@ const ALIKE = [
   ["ß", "ẞ", "ss"],
   ["'", "’"],
   [" ", "\u00a0"],
+  ["\n", "\r\n"],
 ];
 const LETTER_ENTITIES =
   `szlig agrave aacute acirc atilde auml aring aelig ccedil egrave eacute ecirc euml igrave iacute icirc iuml
   eth ntilde ograve oacute ocirc otilde ouml divide oslash ugrave uacute ucirc uuml yacute thorn yuml`.split(/\s+/);
 const ENTITIES: Record<string, string> = {
   ...{ "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos", "’": "rsquo", "\u00a0": "nbsp" },
+  ...{ š: "scaron", œ: "oelig", "€": "euro", "–": "ndash", "—": "mdash", "‘": "lsquo", "“": "ldquo", "”": "rdquo" },
   ...Object.fromEntries(LETTER_ENTITIES.map((name, at) => [String.fromCharCode(0xdf + at), name])),
 };
 /** In forms, CSV, SQL, and the strings of programming languages. */
@@ -23,17 +25,20 @@ const SPECIAL: Record<string, string[]> = {
   '"': ['""'],
   "'": ["''", "\\'"],
   "/": ["\\/"],
-  "\n": ["\r\n", "\\r\\n"],
 };
 
-/** The pieces of a text that are spelt one by one. "ss" is one, since it is the capital of "ß". */
+/**
+ * The pieces of a text that are spelt one by one. "ss" is one, since it is the capital of "ß". So is a letter with its accents
+ * (or a Korean syllable) that is not in Unicode's normal form, since a file can have it just as it was given.
+ */
 export function charactersOf(text: string): string[] {
-  return text.normalize().match(/ss|./gisu) ?? [];
+  const clusters = text.match(/ss(?!\p{M})|\r\n|.(?:\p{M}|[\u1160-\u11ff]){0,8}/gisu) ?? [];
+  return clusters.flatMap((each) => (each === each.normalize() ? (each.match(/ss|\r\n|./gisu) ?? []) : each));
 }
 
 /** In no particular case: hexadecimal digits and ASCII letters can be in either. The longest comes first. */
 export function spellingsOf(character: string, encodings: string[]): string[] {
-  const cases = [character, character.toLowerCase(), character.toUpperCase()];
+  const cases = [character, character.normalize()].flatMap((each) => [each, each.toLowerCase(), each.toUpperCase()]);
   const alike = ALIKE.filter((group) => group.some((each) => cases.includes(each))).flat();
   // UTF-8 that was read as another encoding, and written again: "Ã¸" for "ø".
   const misread = cases
@@ -86,8 +91,7 @@ function spellingsOfExactly(text: string, encodings: string[]): string[] {
   const inXml = [
     (one: string) => `#${one.codePointAt(0)}`,
     (one: string) => `#${String(one.codePointAt(0)).padStart(3, "0")}`,
-    (one: string) => `#x${hex(one, 2)}`,
-    (one: string) => `#x${hex(one, 4)}`,
+    ...[1, 2, 4].map((digits) => (one: string) => `#x${hex(one, digits)}`),
     (one: string) => ENTITIES[one] ?? `#${one.codePointAt(0)}`,
   ].flatMap((name) => escaped([...text], (one) => `&${name(one)};`));
   const special = SPECIAL[text] ?? [];

@@ -6,6 +6,7 @@ import type { FileEntry } from "../../src/archive/commit.ts";
 import { withPlacesErased } from "../../src/archive/erased-places.ts";
 import { blank } from "../../src/erasure/blank.ts";
 import { blankLog } from "../../src/erasure/blank-log.ts";
+import { searchOtherFiles } from "../../src/erasure/find.ts";
 import { Pattern } from "../../src/erasure/pattern.ts";
 import { firstDayToKeep } from "../../src/erasure/prune.ts";
 import { catchesIn } from "../../src/erasure/sieve.ts";
@@ -67,10 +68,24 @@ describe("the text is found", () => {
     ["İbrahim", "ibrahim"],
     ["STRAUSS", "Strauß"],
     ["Strauß", "Strauss"],
+    ["Miloš", "Milo&scaron;"],
+    // None of these is in Unicode's normal form.
+    ...["\ufa19田", "রা\u09df", "Nguyê\u0303n", "Μαρ\u1f77α", "김철수".normalize("NFD")].flatMap((text) => [
+      [text, text],
+      [text, text.normalize().toUpperCase()],
+      [text, encodeURIComponent(text.normalize("NFD"))],
+    ]),
+    ...["St%0D%0AOslo", "St&#xD;&#xA;Oslo", "St&#xA;Oslo", "St\\r\\nOslo"].map((spelt) => ["St\nOslo", spelt]),
+    ["St\r\nOslo", "St\\nOslo"],
   ])("%s as %s, also in a JSON string", ([text, spelt]) => {
     const own = new Pattern(text);
     expect(String(blank(Buffer.from(`(${spelt})`), own, "text").bytes)).toMatch(/^\([* ;]+\)$/);
     expect(JSON.parse(String(blank(Buffer.from(JSON.stringify([`(${spelt})`])), own).bytes))[0]).toMatch(/^\(\*+\)$/);
+  });
+
+  test.for(["utf-32le", "utf-32be"])("in %s", (encoding) => {
+    const { bytes } = blank(iconv.encode("😀 user=𠮷田 Kari;", encoding), new Pattern("𠮷田 kari"), "text");
+    expect(bytes).toEqual(iconv.encode("😀 user=** ****;", encoding));
   });
 
   test("in a log's own encoding, and when it is long", () => {
@@ -201,4 +216,17 @@ test("an age is counted back on the calendar, and minutes are not taken for mont
     "1970-01-01",
   ]);
   for (const age of ["18m", "0d", "7", undefined]) expect(() => firstDayToKeep(age, now)).toThrow("--older-than");
+});
+
+test("a landed file is searched in the encodings of the logs, and one that cannot be unpacked is named", async () => {
+  const folder = scratch();
+  const packed = gzipSync("user=Иван;");
+  put(folder, "landing/logs/web/own.log", iconv.encode("user=Иван;", "windows-1251"));
+  put(folder, "landing/logs/web/cut.gz", packed.subarray(0, -6));
+  put(folder, "landing/logs/web/damaged.gz", Buffer.concat([packed.subarray(0, -8), Buffer.alloc(8)]));
+  const pattern = new Pattern("иван");
+  pattern.in("windows-1251");
+  const { found, problems } = await searchOtherFiles({ lake: folderLake(folder) }, [], undefined, pattern);
+  expect(found.map(({ path }) => path).sort()).toEqual(["landing/logs/web/cut.gz", "landing/logs/web/own.log"]);
+  expect(problems).toEqual(["landing/logs/web/damaged.gz is a damaged gzip file."]);
 });
