@@ -68,8 +68,10 @@ export function routes(monitor: Monitor, snapshots: Snapshots, token: string, si
     const { readable, writable } = new TransformStream<Uint8Array>();
     const out = writable.getWriter();
     const write = async (snapshot: Snapshot): Promise<void> => {
+      // This can run again after a publish, so nothing is written before the query has begun.
+      const rows = await snapshot.stream(sql, parameters);
       await out.write(Buffer.from(BYTE_ORDER_MARK));
-      for await (const text of toCsv(await snapshot.stream(sql, parameters))) await out.write(Buffer.from(text));
+      for await (const text of toCsv(rows)) await out.write(Buffer.from(text));
       await out.close();
     };
     // A failure breaks the connection, so that a part of the file cannot pass for all of it.

@@ -5,6 +5,9 @@ import type { Parameters } from "../sql/duckdb.ts";
 /** Each term reads all the tags once. The first few already narrow the runs down. */
 const MOST_TERMS = 8;
 
+/** What JavaScript takes for white space. DuckDB's own \s has only that of ASCII. */
+const SPACE = "[\\s\v\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]";
+
 /** A run's own text. */
 const COLUMNS = ["pipeline_name", "run_id", "trigger_label", "triggered_by", "trigger_run_id", "error_message"];
 
@@ -45,7 +48,7 @@ function patternOf(term: string): string {
       side
         .trim()
         .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
-        .replace(/\s+/g, "[\\s\u00a0]+"),
+        .replace(/\s+/g, `${SPACE}+`),
     )
-    .join("\\s*=\\s*");
+    .join(`${SPACE}*=${SPACE}*`);
 }

@@ -96,16 +96,19 @@ test("search finds a run by its cause, and names that differ in case are one pip
   const w = world({ start: at("10-02T00:00") });
   const activities = [step("Copy", "Copy", "10-01T00:00", 1, fails("2200", "No table dbo.Customers"))];
   const runs = [
-    run("one", "CaseName", "10-01T00:00", 2, "Failed", { message: "It failed", activities }),
+    run("one", "CaseName", "10-01T00:00", 2, "Failed", { message: "It\u3000failed\u202f!", activities }),
     run("two", "casename", "10-01T01:00", 2, "Succeeded"),
   ];
   w.adf().add({ runs });
   await w.sync();
   const page = await pagesOf(await w.context());
   expect(await page("/runs?search=dbo.Customers")).toContain("CaseName");
+  for (const typed of ["It\u3000failed\u202f!", "it failed !"])
+    expect(await page(`/runs?search=${typed}`)).toContain("CaseName");
   expect(await page("/runs?search=dbo.Orders")).toContain("No runs");
   expect(await page("/pipeline?in=sales&name=CaseName")).toMatch(/Runs 2 Failed 1/);
   expect(await page("/pipelines")).toMatch(/casename sales 2 1/);
+  expect(await page("/timeline?from=2d")).toMatch(/casename sales 2 Failed: 1 run .* Succeeded: 1 run .* of 1 /);
 });
 
 test("tables of another version give a notice, and no all-clear", async () => {

@@ -54,7 +54,8 @@ export const timeline: Page = {
     const lanes = await pageOf(
       request,
       listing,
-      `select source, pipeline_name, lower(pipeline_name) as name, count(*) as runs from (${matching.sql}) group by source, pipeline_name`,
+      `select source, arg_max(pipeline_name, run_at) as pipeline_name, lower(r.pipeline_name) as name, count(*) as runs
+      from (${matching.sql}) as r group by source, name`,
       matching.parameters,
     );
     const groups = lanes.length > 0 ? await groupsOf(request, matching, lanes, period) : [];
@@ -102,12 +103,12 @@ async function groupsOf(
     `select lane, status, count(*) as runs, any_value(run_id) as run_id, epoch_ms(min(run_at)) as first_start,
       epoch_ms(max(run_at)) as last_start, max(${endOf(request)}) as last_end
     from (${matching.sql})
-    join (values ${names}) as lanes(lane, lane_source, lane_name) on source = lane_source and coalesce(pipeline_name, '') = lane_name
+    join (values ${names}) as lanes(lane, lane_source, lane_name) on source = lane_source and coalesce(lower(pipeline_name), '') = lane_name
     group by lane, status, (epoch_ms(run_at) - ${period.from}) // ${Math.ceil((period.to - period.from) / SLOTS)}
     order by status <> 'Failed', first_start`,
     {
       ...matching.parameters,
-      ...Object.fromEntries(lanes.map((row, lane) => [`lane${lane}`, cellText(row.pipeline_name)])),
+      ...Object.fromEntries(lanes.map((row, lane) => [`lane${lane}`, cellText(row.name)])),
     },
   );
   return rows.map((row) => ({
