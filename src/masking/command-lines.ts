@@ -15,7 +15,17 @@ const OPENS_ITEM = new RegExp(`${LIST_QUOTE}$`);
 
 const GAP = String.raw`[^\S\n]{1,64}(?!\s)`;
 const OTHER_ARGUMENTS = String.raw`[^\n]{0,600}?\s`;
-const USER = String.raw`(?:${LIST_QUOTE})?[^\s:%]{0,128}`;
+const ARGUMENT = String.raw`(?=\S)[^\s"]{0,300}(?:"[^"\n]{0,300}")?`;
+const USER = String.raw`(?:${LIST_QUOTE})?[^\s:%,]{0,128}`;
+/** Windows logs a program as "C:\…\net.exe". */
+const END_OF_PROGRAM = String.raw`(?:\.(?:exe|EXE|cmd|CMD|bat|BAT))?(?:${LIST_QUOTE})?`;
+/** Where a word of a sentence could stand too, a password is known by its letters with a digit or a sign. */
+const MIXED = String.raw`(?=(?:${LIST_QUOTE})?(?![/\\.(])(?=[^\s"']{0,64}[A-Za-z])(?=[^\s"']{0,64}[\d!#$%@+?^~])[^\s"'/\\=]{6})`;
+
+/** Most commands are not looked for in a text without an option, however many programs there are. */
+const HAS_OPTION = String.raw`(?:[\s"']|\\[nt])--?[a-z]`;
+/** An e-mail address does not have this. */
+export const SLASH_THEN_AT: string = String.raw`/[^\s/@]*@`;
 
 interface Command {
   /** Text that the command always holds, in any case and in syntax that RE2 accepts too. */
@@ -23,56 +33,100 @@ interface Command {
   /** It ends where the password starts. */
   pattern: RegExp;
   /** The password, where it is only the start of what follows. */
-  password: RegExp | undefined;
+  password?: RegExp;
 }
+
+const anyCase = (words: string): string => words.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+const withGaps = (source: string): RegExp => new RegExp(source.replaceAll(" ", GAP), "g");
 
 /** The case of an option matters, as -P is mysql's port. That of a program does not. A space stands for any gap. */
-function command(programs: string, upToPassword: string, password?: RegExp): Command {
-  const anyCase = programs.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
-  return {
-    // The letters are those of an escaped line break, and of Python's b'…' and u'…'.
-    // Without the \b, "7z" would be found in every tenth time of day.
-    hint: programs.replaceAll(" ", String.raw`[\s"'\\][\Wnrtbu]*`).replace(/^\d/, String.raw`\b$&`),
-    pattern: new RegExp(String.raw`(?:\b|(?<=\\[nt]))(?:${anyCase})\b${upToPassword}`.replaceAll(" ", GAP), "g"),
-    password,
-  };
+function command(programs: string, upToPassword: string, hint: string = programs): Command {
+  const program = anyCase(programs).replaceAll(" ", `${END_OF_PROGRAM} `);
+  return { hint, pattern: withGaps(String.raw`(?:\b|(?<=\\[nt]))(?:${program})\b${upToPassword}`) };
 }
 
-const option = (programs: string, flag: string): Command =>
-  command(programs, String.raw`${OTHER_ARGUMENTS}${flag}(?![\s-])`);
+function option(programs: string, flag: string): Command {
+  const upToPassword = String.raw`${OTHER_ARGUMENTS}(?:${flag})(?![\s-])`;
+  return command(programs, upToPassword, flag.startsWith("-") ? HAS_OPTION : programs);
+}
 
-const NO_SWITCH = String.raw`(?![\s/*])`;
+/** "ASP.NET user" is no command. The letters in the hint are those of an escaped line break, and of Python's u'…'. */
+const net = (verb: string, upToPassword: string): Command =>
+  command(`(?<!\\.)net1? ${verb}`, upToPassword, String.raw`net1?(?:\.exe)?[\s"'\\][\Wnrtbu]*use`);
+const SWITCHES = `(?: /${ARGUMENT}){0,4}`;
+const NO_SWITCH = String.raw`(?![\s/*<>&|]|\d>)`;
+const NET_PASSWORD = `${SWITCHES} ${NO_SWITCH}(?:(?=${ARGUMENT} /|${QUOTE})|${MIXED})`;
+
+const ORACLE_USER = String.raw`(?:userid=|USERID=)?(?:\\{0,15}["']){0,2}[\w$#]{1,128}/`;
+const ORACLE_LOGIN = String.raw`${ORACLE_USER}(?=[^\s/@]{1,128}@)`;
+const oracle = (programs: string, upToPassword: string, hint?: string): Command => ({
+  ...command(programs, upToPassword, hint),
+  password: /^\S+(?=@)/,
+});
+
+const MYSQL = "mysql(?:dump|admin|import|check|pump|show|binlog|sh)?|mariadb";
 
 const COMMANDS: readonly Command[] = [
-  option("sqlcmd|bcp|osql|isql|snowsql", "[-/]P(?: )?"),
-  option("mysql|mysqldump|mysqladmin|mariadb", "-p(?!ort|assword|rotocol)"),
-  option("7z(?:a|z)?|unrar", "-p"),
-  option("az (?:login|sql|postgres|mysql)|docker login|sshpass|mongosh|mongodump|psexec|hdbsql|beeline|cqlsh", "-p "),
+  option("sqlcmd|bcp|osql|isql|snowsql", "[-/]P(?!assword[\\s:])(?: )?"),
+  command("isql", String.raw`(?: -[a-z]){0,3}(?: [\w.@\\]{1,128}){2} (?!-)${MIXED}`),
+  option("tsql|mssql-cli|zip|unzip", "-P "),
+  option(MYSQL, "-p(?!ort|assword|rotocol)"),
+  option("7z(?:a|z)?|(?:un|win)?rar", "-h?p"),
+  option(
+    "az (?:login|sql|postgres|mysql|acr)|(?:docker|podman|registry|oc|tabcmd) login|sshpass|psexec(?:64)?|certutil|" +
+      "mongo(?:sh|dump|restore|export|import)?|hdbsql|beeline|cqlsh|ncftp(?:get|put)?",
+    `-p(?: |=|${MIXED})`,
+  ),
+  command("sshpass", " -p(?![\\s=])", HAS_OPTION),
   option("schtasks", "/[rR]?[pP] "),
+  option("signtool|dtexec", "[-/][pP] "),
   option("redis-cli", "-a "),
+  option("ldap(?:search|add|modify|delete|whoami)|vsql", "-w "),
+  option("openssl", "-k "),
+  // Whatever the program, -p straight after a user is a password or a port. Only mysql has a database there.
+  {
+    hint: HAS_OPTION,
+    pattern: withGaps(
+      String.raw`\s(?:-[uU]|--user(?:name)?) (?<!(?:${MYSQL})[^\n]{0,200})(?!-)${ARGUMENT} -[pP] (?![\d.:]{1,40}\W|-)${MIXED}`,
+    ),
+  },
   // https://learn.microsoft.com/sql/tools/sqlpackage/sqlpackage-publish
   option("sqlpackage", "[-/][tT][pP]:"),
   option("sqlpackage", "[-/][sS][pP]:"),
   // https://learn.microsoft.com/sql/integration-services/packages/dtexec-utility
   option("dtexec|dtutil", "[-/][dD](?:[eE][cC]?|ecrypt|ECRYPT) "),
-  command("curl", `${OTHER_ARGUMENTS}(?:-[uU](?: )?|--(?:proxy-)?user(?: |=))${USER}:`),
-  command("smbclient|smbget|rpcclient", `${OTHER_ARGUMENTS}(?:-U(?: )?|--user(?: |=))${USER}%`),
-  command("net use", String.raw`${OTHER_ARGUMENTS}/[uU](?:ser|SER)?:\S{1,128} ${NO_SWITCH}`),
-  command("net use", String.raw` (?:\S{1,2} )?\\\S{1,300} ${NO_SWITCH}(?=\S{1,128} /)`),
-  command("net user", String.raw` \S{1,128} ${NO_SWITCH}(?=\S{1,128} /)`),
+  command("dtexec", String.raw`[^\n]{0,600}?(?:${anyCase("password|pwd")})[^\s;=]{0,40};(?!\s)`),
+  option("curl", `-(?:[a-zA-Z]{0,6}[uU](?: )?|-(?:proxy-)?user(?: |=))${USER}:(?!//)`),
+  option("curl", String.raw`-(?:E|-cert) ${USER}\.(?:pem|p12|pfx):`),
+  option("lftp", `-u ${USER},`),
+  option("smbclient|smbget|rpcclient", `-(?:U(?: )?|-user(?: |=))${USER}%`),
+  command("htpasswd", ` -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:${ARGUMENT} ){2}`, HAS_OPTION),
+  // A password that is piped to the program that asks for it.
   command(
-    "sqlplus|sqlldr|expdp|impdp",
-    String.raw`(?:\.exe|\.EXE)?(?: -\w{1,12}){0,4} (?:userid=|USERID=)?(?:${LIST_QUOTE})?[\w$#]{1,128}/`,
-    /^\S+(?=@)/,
+    "echo",
+    String.raw` (?:-n )?(?=${ARGUMENT}\s?\|\s?(?:sudo -S|kinit|(?:sudo )?chpasswd|[^\n|]{0,200}--(?:password-)?stdin))`,
+    "echo\\s",
   ),
+  net("use", `${OTHER_ARGUMENTS}/[uU](?:ser|SER)?:${ARGUMENT}${SWITCHES} ${NO_SWITCH}`),
+  net(
+    "use",
+    String.raw`${SWITCHES} (?:\S{1,2} )?(?=(?:${LIST_QUOTE})?\\\\|(?:${LIST_QUOTE})?http)${ARGUMENT}${NET_PASSWORD}`,
+  ),
+  net("user", `${SWITCHES} ${NO_SWITCH}${ARGUMENT}${NET_PASSWORD}`),
+  oracle("sqlplus|sqlldr|expdp|impdp", String.raw`${END_OF_PROGRAM}(?: -\w{1,12}){0,4} ${ORACLE_USER}`),
+  oracle("sqlplus|sqlldr|expdp|impdp|rman", `${OTHER_ARGUMENTS}${ORACLE_LOGIN}`, SLASH_THEN_AT),
+  oracle("rman", `${OTHER_ARGUMENTS}${anyCase("(?:catalog|auxiliary)")} ${ORACLE_LOGIN}`, SLASH_THEN_AT),
+  oracle("exp|imp|sql", `${END_OF_PROGRAM} ${ORACLE_LOGIN}`, SLASH_THEN_AT),
   command(
     "convertto-securestring",
-    String.raw`(?: -[AaFfSs]\w{4,10}){0,3} (?:(?=${QUOTE})|(?=[^\s$-]\S{0,128} -[Aa]s[Pp]lain))`,
+    String.raw`(?: -(?:[AaFf]\w{0,10}|[Ss]\w{0,5})){0,3}(?: |:|\()\(?(?:(?=${QUOTE})|(?![\s$(-])(?:(?=\S{1,128} -[AaFf])|(?<=\s-[Ss]\w{0,5}\W{1,9})|${MIXED}))`,
+    "securestring",
   ),
 ];
 
 const HINTED = COMMANDS.map((each) => ({ ...each, hint: new RegExp(each.hint, "i") }));
-export const MAY_HOLD_COMMAND: RegExp = new RegExp([...new Set(COMMANDS.map(({ hint }) => hint))].join("|"), "i");
+export const COMMAND_HINTS: string[] = [...new Set(COMMANDS.map(({ hint }) => hint))];
+const MAY_HOLD_COMMAND = new RegExp(COMMAND_HINTS.join("|"), "i");
 
 export function findInCommands(text: string, found: Found[]): void {
   if (!MAY_HOLD_COMMAND.test(text)) return;

@@ -48,6 +48,8 @@ const BEFORE_QUOTED = sticky(String.raw`${LEADS_TO}(?=N?${QUOTE})|\((?=${QUOTE})
 const DUMPED = sticky(String.raw`${QUOTE}(?::[\w"\\]{1,200}){0,2}\]=>${SPACE}&?string\(\d{1,9}\) (?=${QUOTE})`);
 const BEFORE_TOKEN = sticky(`${LEADS_TO}${QUOTE}?`);
 const BEFORE_WORD = sticky(String.raw`${LEADS_TO}(?![\s-]|${CONTINUATION})`);
+/** After these commands, a name is followed by its value as an option is. */
+const SETS_VARIABLE = /(?:\bsetx(?:\.exe)?"?(?: [/-]m)?|configure set) $/i;
 
 /** A quote ends a value only where it closes the text that the value stands in. */
 const CLOSING = String.raw`[\r\n]|\\{1,8}[rn](?=[A-Z\\])|\\{0,15}["'](?=[\s,.)}\]]|/?>|\\|$)|</`;
@@ -126,7 +128,7 @@ function valueAfter(text: string, name: Name): Value | Answer | undefined {
     return { start: end + "&gt;".length, end: after(ESCAPED_ELEMENT) };
   if (/<(?:\w+:|name>|key>)?$|\bname=\\*["']$/i.test(before) && after(END_OF_TAG) > end)
     return elementAt(text, after(END_OF_TAG));
-  const isOption = word.startsWith("-") && /(?:^|[\s"'])$/.test(before);
+  const isOption = (word.startsWith("-") ? /(?:^|[\s"'])$/ : SETS_VARIABLE).test(before);
   if (!isOption && kind !== "password" && !word.startsWith("fs.")) {
     // A secret is often called by its name, a key sometimes, and a token never.
     const start = after(BEFORE_TOKEN);

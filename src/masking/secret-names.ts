@@ -22,7 +22,8 @@ export type NameKind =
 const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join("|")})`;
 
 const KEY_OPENS = anyOf(`api access account private storage subscription functions? shared master encryption decryption
-  auth app application client signing ssh secret sas licen[cs]e consumer admin host service principal spn`);
+  auth app application client signing ssh secret sas licen[cs]e consumer admin host service principal spn
+  hmac aes rsa pgp gpg crypto cipher encrypt decrypt jwt oauth security webhook s?ftp`);
 /** Digits are dropped from names, so "s" stands for S3. */
 const KEY_NAMES_DATA = anyOf(`partition row sort range object blob s file business foreign surrogate natural unique
   duplicate composite cache idempotency correlation date hash merge join lookup record public registry task job run`);
@@ -40,7 +41,7 @@ const NAMES: [kind: NameKind | undefined, words: string][] = [
   [undefined, `${TOKEN_IS_NO_SECRET} ?tokens?|${KEY_NAMES_DATA} ?keys?$`],
   [
     "password",
-    "[a-z]*(?:pass ?(?:word|wd|phrase|code)|pa?ss?w(?:o?r?d|ort)?|pw(?:or)?d)s?(?:value|hash)?|(?:db|sql|s?ftp|smtp|ssh|user|admin) ?(?:pass|pw)",
+    "[a-z]*(?:pass ?(?:word|wd|phrase|code)|pa?ss?w(?:o?r?d|ort)?|pw(?:or)?d)s?(?:value|hash)?|(?:db|sql|s?ftp|smtp|ssh|user|admin|(?:src|dest)?(?:store|key)) ?(?:pass|pw)",
   ],
   ["password", `(?:db|sql|s?ftp|admin)?(?:${FOREIGN_PASSWORD})|mot ?de ?passe`],
   ["token", `[a-z]*(?:secret|token)s?(?: ?key|value)?|[a-z]*api ?key|${KEY_OPENS} ?keys?|shared ?access ?signature`],

@@ -1,7 +1,7 @@
 // What a secret looks like in text. The time taken is proportional to the text, however long that is. So a
 // pattern repeats without a bound only with * or + on one character: anything else fills V8's stack.
 
-import { findInCommands, MAY_HOLD_COMMAND } from "./command-lines.ts";
+import { COMMAND_HINTS, findInCommands, SLASH_THEN_AT } from "./command-lines.ts";
 import { findLabelledValues } from "./labelled-values.ts";
 import { findNamedValues } from "./named-values.ts";
 import { NAME_STEMS } from "./secret-names.ts";
@@ -24,18 +24,22 @@ const before = (hint: string, source: string, flags: string = "gi"): Shape => ({
 
 const SPACE = String.raw`(?:\s|\\[nrt]){0,64}(?!\s|\\[nrt])`;
 
-/** A password in a call, as a stack trace shows it, after so many other arguments. */
-function argument(functions: string, others: number): Shape {
-  const other = String.raw`(?:'[^'\n]{0,300}'|\\?"[^"\n]{0,300}"|[^,'"\n]{1,80}),${SPACE}`;
-  return before(`(?:${functions})\\(`, String.raw`(?:${functions})\(${SPACE}(?:${other}){${others}}(?=${QUOTE})`);
+/** Up to an argument in quotes that follows so many others. */
+function afterArguments(others: number): string {
+  const other = String.raw`(?:N?'{1,2}(?!')[^'\n]{0,300}'{1,2}|''|\\?"[^"\n]{0,300}"|[^,'"\n]{1,80}) ?,${SPACE}`;
+  return `${SPACE}(?:${other}){${others}}(?=N?${QUOTE})`;
 }
+
+/** A password in a call, as a stack trace shows it. */
+const argument = (functions: string, others: number): Shape =>
+  before(`(?:${functions})\\(`, `(?:${functions})\\(${afterArguments(others)}`);
+/** The same for SQL Server's procedures, which take no brackets. */
+const procedure = (names: string, others: number): Shape =>
+  before("sp_[aps]", String.raw`sp_(?:${names})\]?\s${afterArguments(others)}`);
 
 /** https://docs.github.com/code-security/secret-scanning/introduction/supported-secret-scanning-patterns */
 const VENDOR_PREFIXES =
   "gh[pousr]_|github_pat_|glpat-|dapi|dose|xox[abprs]-|sk-|[sr]k_live_|whsec_|shpat_|npm_|AKIA|AIza";
-
-/** An e-mail address does not have this. */
-const SLASH_THEN_AT = String.raw`/[^\s/@]*@`;
 
 const SHAPES: readonly Shape[] = [
   shape("key", /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,6}-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|$)/g),
@@ -77,10 +81,24 @@ const SHAPES: readonly Shape[] = [
   before("openrowset", String.raw`openrowset ?\( ?N?'[^']{1,100}' ?, ?N?'[^']{0,300}' ?; ?N?'[^']{0,128}' ?; ?`),
 
   before("password for", String.raw`\bset password for \S{1,200} ?= ?(?:password\()?`),
-  before("sp_addlogin", `sp_addlogin N?'[^']{1,128}' ?, ?(?=N?')`),
+  before("identified", String.raw`\bidentified (?:by \S{1,128} replace |with \w{1,40} as (?=${QUOTE}))`),
+  procedure("addlogin|password|setapprole|addapprole", 1),
+  procedure("addlinkedsrvlogin", 4),
+  argument("ByPassPhrase", 0),
+  before("crypt\\(", String.raw`(?:aes|pgp_sym)_(?:en|de)crypt\(${afterArguments(1)}`),
+  // Db2 and Teradata
+  before(
+    "connect to",
+    String.raw`\bconnect to \w{1,18} user \w{1,30} using (?!(?:the|a|an|password)\b)(?=[^\s;]{0,64}\d|${QUOTE})`,
+  ),
+  shape("\\.logon", /((?<=^|[\s"';]|\\n)\.logon [^\s,]{1,200} ?, ?)[^\s;,"\\]{1,128}/gi),
 
   // PowerShell's "…" | ConvertTo-SecureString
   shape("securestring", /(["'])[^"'\n]{1,256}(?=\\?["'] ?\| ?ConvertTo-SecureString)/gi),
+  before(
+    "cred",
+    String.raw`NetworkCredential(?:\]::new\(|(?: -ArgumentList)? @?\(?(?=[$]|${QUOTE}))${afterArguments(1)}`,
+  ),
 
   // Calls in PHP, Java, .NET and Python
   argument("password_verify|password_hash|Redis->auth", 0),
@@ -110,7 +128,7 @@ const HINTED = SHAPES.map((each) => ({ ...each, hint: new RegExp(each.hint, "i")
 
 /** Text that does not match this holds no shape, so most text is passed after one look. RE2 accepts it too. */
 export const MAY_HOLD_SHAPE: RegExp = new RegExp(
-  [NAME_STEMS, MAY_HOLD_COMMAND.source, ...new Set(SHAPES.map(({ hint }) => hint))].join("|"),
+  [NAME_STEMS, ...new Set([...COMMAND_HINTS, ...SHAPES.map(({ hint }) => hint)])].join("|"),
   "i",
 );
 
@@ -153,4 +171,4 @@ export function findShapes(text: string): Found[] {
 }
 
 /** A digest of the code in this folder, which a test keeps up to date. When it changes, the tables are rebuilt. */
-export const MASKING_DIGEST: string = "9fca6489dc59f38e";
+export const MASKING_DIGEST: string = "e36e3f67fb7b091b";

@@ -37,8 +37,10 @@ export function nextIndex(pattern: RegExp, text: string, from: number): number {
 
 /** Inside JSON text a quote has backslashes before it, and inside XML it is an entity. */
 export const QUOTE: string = String.raw`(?:\\{0,15}["']|&quot;|\\{1,8}u002[27]|%2[27])`;
+/** SQL inside a string of SQL has ''…''. An empty string is followed by a space or by punctuation. */
+const DOUBLED_QUOTE = String.raw`(?:''){1,2}(?=[^\s'",.:;&|+)}\]<>/\\])`;
 /** Many languages have a letter before it: N'…' in SQL, f"…" in Python, @"…" in C#. */
-const OPENING_QUOTE = new RegExp(`[NbrEfsu@]?${QUOTE}`, "y");
+const OPENING_QUOTE = new RegExp(`[NbrEfsu@]?(?:${DOUBLED_QUOTE}|${QUOTE})`, "y");
 
 /**
  * The inside of the quotes that open at this place. Quotes that are never closed run to the end of the line.

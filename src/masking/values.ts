@@ -30,6 +30,8 @@ const GUIDS_AND_TIMES = new RegExp(
 );
 /** The runs of letters in a name: "SAPOrders2024Q1" has "SAP", "Orders" and "Q". */
 const LETTERS = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
+/** Codes and ids of this length are mostly in one case. */
+const SHORT_KEY = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z\d!#$%&*+?@^~]{8,11}$/;
 /** The start of a value is enough to judge it by. */
 export const JUDGED_LENGTH = 200;
 
@@ -38,7 +40,7 @@ export const JUDGED_LENGTH = 200;
  * between them are a name, as "d365fo_customers" is. A generated key has many stray letters, and few words.
  */
 export function looksGenerated(value: string): boolean {
-  if (!looksRandom(value)) return false;
+  if (!looksRandom(value) && !SHORT_KEY.test(value)) return false;
   const rest = value.slice(0, JUDGED_LENGTH).replace(GUIDS_AND_TIMES, "-");
   // Hexadecimal keys have few letters, and a long key can spell words by chance, but names are seldom so long unbroken.
   if (/[!%&*+?^~]|=$|^(?=\D*\d+\D+\d)[a-z\d]{32,}$|(?=\d{0,23}[a-f])[\da-f]{24}/i.test(rest)) return true;

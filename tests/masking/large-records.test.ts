@@ -35,6 +35,10 @@ test.for([
   "a token: {a:",
   "'bcp', ",
   "az \\\n",
+  "net use a ",
+  " -u a",
+  "echo a ",
+  "sqlplus a/@ ",
 ])("a secret is still found before a long run of %j", (piece) =>
   expect(messageOf(`token=abc123; ${piece.repeat(3e5 / piece.length)}`)).toMatch(/^token=\*\*\*; /),
 );

@@ -85,6 +85,8 @@ test.for([
   ['password: "123"', 'password: "***"'],
   ["password: [sunshine]", "password: [***]"],
   ["pw=windows", "pw=***"],
+  ["Invoke-Sqlcmd -Password sunshine", "Invoke-Sqlcmd -Password ***"],
+  ["mapsKey=q8Zx1Lk4 vendorKey=Winter26! tableKey=Sales2026", "mapsKey=*** vendorKey=*** tableKey=Sales2026"],
 ])("tells look-alikes apart: %j", ([input, expected]) => expect(text(input as string)).toBe(expected));
 
 const lines = (name: string) =>
