@@ -120,3 +120,48 @@ test("a notification that was cut short within the text keeps no part of it", as
     "***************** is …",
   ]);
 });
+
+const NAME = "Bjørn Sæther";
+const phpLine = (n: number, user = n % 50 === 0 ? NAME : "ann") =>
+  `[01-Oct-2026 ${clock(n)} UTC] PHP Warning:  Ingen tilgang på side ${n} for ${user} in /srv/a.php on line 3\n`;
+const phpLog = (numbers: number[]) => numbers.map((n) => phpLine(n)).join("");
+const upTo = (count: number, from = 0) => Array.from({ length: count - from }, (_, n) => from + n);
+
+test("a few erased lines stay out when they come in another encoding, among new ones", async () => {
+  const w = erasureWorld();
+  await w.add("app", "error.log", phpLog(upTo(201)));
+  await w.erase(NAME);
+  const refused = { outcome: "refused", problem: expect.stringMatching(/error\.log/) };
+  const files = await w.addAll("app", {
+    "ansi.log": Buffer.from(phpLog([50, 1000, 1001]), "latin1"),
+    "wide.log": Buffer.from(`\ufeff${phpLog([100, 150, 2000])}`, "utf16le"),
+    "misread.log": Buffer.from(phpLog([150, 3000])).toString("latin1"),
+    "same.log": phpLog([50, 4000, 4001]),
+    "others.log": phpLine(50, "Ola Nordmann Hansen") + phpLine(100, "ola") + phpLine(5001),
+  });
+  expect(files).toMatchObject([refused, refused, refused, refused, { outcome: "new" }]);
+  expect(await w.find(NAME)).toEqual([]);
+  // A log can be rotated between two like lines of one second.
+  const rotated = phpLine(200, "Bjørn Sætren") + phpLog(upTo(220, 201));
+  expect(await w.add("app", "next.log", rotated)).toMatchObject({ outcome: "new" });
+});
+
+test.for([true, false])(
+  "erased events stay out of an export in another zone (record numbers: %s)",
+  async (numbered) => {
+    const w = erasureWorld();
+    const csv = (zone: string, events: [number, string][]) =>
+      `Id,${numbered ? "RecordId" : "Opcode"},TimeCreated,MachineName,ProviderName,LevelDisplayName,Message\r\n${events
+        .map(([n, user]) => `4624,${n},2026-10-01T${clock(n)}${zone},dc1,Security,Information,Logon by ${user}\r\n`)
+        .join("")}`;
+    const events = upTo(5).map((n): [number, string] => [n, n === 3 ? NAME : "ann"]);
+    await w.add("hosts", "first.csv", csv("Z", events));
+    await w.erase(NAME);
+    const files = await w.addAll("hosts", {
+      "nepal.csv": csv("+05:45", events),
+      "later.csv": csv("Z", [[3603, "ola"]]),
+    });
+    expect(files).toMatchObject([{ outcome: "refused" }, { outcome: "new" }]);
+    expect(await w.find(NAME)).toEqual([]);
+  },
+);

@@ -138,8 +138,8 @@ async function excerptOf(file: ComparedFile, times: number[], most: number): Pro
 }
 
 /** In UTF-16 and Shift JIS, a part of another character can look like a letter. */
-async function* asUtf8(
-  { open, range, encoding = "utf-8" }: ComparedFile,
+export async function* asUtf8(
+  { open, range, encoding = "utf-8" }: Pick<ComparedFile, "open" | "range" | "encoding">,
   isDone: () => boolean,
 ): AsyncGenerator<Buffer> {
   const decoder = /^utf-?8$/i.test(encoding) ? undefined : iconv.getDecoder(encoding);

@@ -1,24 +1,28 @@
 // Exports of Windows events overlap, and each is archived whole. So the next one would bring back what was erased.
 import { codeOf } from "../../../base/errors.ts";
-import { floorTo, MINUTE, SECOND } from "../../../base/time.ts";
+import { floorTo, HOUR, MINUTE, SECOND } from "../../../base/time.ts";
 import { createReader } from "../formats.ts";
 import { LineSplitter } from "../parse/lines.ts";
 import { type Fields, NeedsOption, type ParseOptions, type Sink } from "../parse/reader.ts";
 import { withEventBreaks } from "../windows/event-breaks.ts";
 import { windows } from "../windows/format.ts";
+import { FEWEST_STARS, starsIn, uncoversWording, wordingOf } from "./erased-wording.ts";
 import type { KnownFile } from "./known-files.ts";
 import type { Archived, NewFileFacts } from "./overlap.ts";
-import { areTwoHosts, whoseFile } from "./server.ts";
+import { mayBeSameServer } from "./server.ts";
 import { between, contentOf } from "./survey.ts";
 
-/** An erased text has at least five characters, of which one can be a space. */
-const FEWEST_STARS = 4;
+/** Every zone's offset is a multiple of the first, and no two are further apart than the second. */
+const [ZONE_STEP, ZONES_APART] = [15 * MINUTE, 26 * HOUR];
 
 interface Event {
   time: number;
+  id: unknown;
+  recordId: unknown;
   stars: number;
+  text: string;
   /** What tells it from the other events of its minute and id. Undefined where its export does not say. */
-  facts: (string | number | undefined)[];
+  facts: unknown[];
 }
 
 /** The events of an archived export that a new one has too, and without the stars. */
@@ -40,7 +44,7 @@ export class ErasedEvents {
   }
 
   async returningIn({ input, surveyed, before, reading }: NewFileFacts): Promise<ReturningEvents | undefined> {
-    const files = this.exports.filter((file) => whoseFile(file, input) !== "other" && !areTwoHosts(file, input));
+    const files = this.exports.filter((file) => mayBeSameServer(file, input));
     if (!reading || !isExport(reading) || files.length === 0) return undefined;
     for (const file of files) if (!this.byFile.has(file)) this.byFile.set(file, await this.eventsOf(file));
 
@@ -53,12 +57,14 @@ export class ErasedEvents {
     let known = 0;
     await readEvents(upTo(0), reading, () => known++);
     let found: ReturningEvents | undefined;
-    await readEvents(upTo(surveyed.size), reading, (key, event) => {
+    await readEvents(upTo(surveyed.size), reading, (event) => {
       const hasIt = (file: KnownFile) =>
-        this.byFile
-          .get(file)
-          ?.get(key)
-          ?.some((erased) => uncovers(event, erased));
+        keysOf(event).some((key) =>
+          this.byFile
+            .get(file)
+            ?.get(key)
+            ?.some((erased) => uncovers(event, erased)),
+        );
       const file = known-- > 0 ? undefined : files.find(hasIt);
       if (file) found = { file, count: (found?.count ?? 0) + 1, lastTime: Math.max(event.time, found?.lastTime ?? 0) };
     });
@@ -67,8 +73,9 @@ export class ErasedEvents {
 
   private async eventsOf(file: KnownFile): Promise<Map<string, Event[]>> {
     const events = new Map<string, Event[]>();
-    await readEvents(this.archived.bytesOf(file), file.reading as ParseOptions, (key, event) => {
-      if (event.stars >= FEWEST_STARS && !events.get(key)?.push(event)) events.set(key, [event]);
+    await readEvents(this.archived.bytesOf(file), file.reading as ParseOptions, (event) => {
+      if (event.stars < FEWEST_STARS) return;
+      for (const key of keysOf(event)) if (!events.get(key)?.push(event)) events.set(key, [event]);
     });
     return events;
   }
@@ -78,19 +85,31 @@ function isExport(reading: ParseOptions | undefined): boolean {
   return reading?.format === windows.name;
 }
 
-/** Exports word an event differently, so its text is not compared. A mistake only refuses a file. */
+/** Two exports of one event share a key, also when one was written or read in another zone. */
+function keysOf({ time, id, recordId }: Event): string[] {
+  const keys = [`${id} in ${floorTo(MINUTE, time)}`, `${id} at ${floorTo(SECOND, time) % ZONE_STEP}`];
+  return recordId === undefined ? keys : [...keys, `${id} in ${floorTo(MINUTE, time) % ZONE_STEP} as ${recordId}`];
+}
+
+/** Exports word an event differently, so its text is compared only when nothing else is left. A mistake only refuses a file. */
 function uncovers(event: Event, erased: Event): boolean {
   const agrees = (fact: unknown, at: number): boolean => fact === (erased.facts[at] ?? fact) || fact === undefined;
-  return event.stars < erased.stars && event.facts.every(agrees);
+  if (event.stars >= erased.stars || !event.facts.every(agrees)) return false;
+  const apart = Math.abs(floorTo(MINUTE, event.time) - floorTo(MINUTE, erased.time));
+  if (apart === 0 || (event.recordId !== undefined && erased.recordId !== undefined)) return true;
+  return apart <= ZONES_APART && uncoversWording(wordingOf(event.text), wordingOf(erased.text));
 }
 
 function eventOf(time: number, fields: Fields): Event {
   const machine = fields.computer?.toString().toLowerCase().split(".")[0];
   return {
     time,
-    stars: Object.values(fields).join().split("*").length - 1,
+    id: fields.event_id,
+    recordId: fields.record_id,
+    stars: starsIn(Object.values(fields).join()),
+    text: [fields.username, fields.computer, fields.message].join("/"),
     facts: [
-      fields.has_seconds ? floorTo(SECOND, time) : undefined,
+      fields.has_seconds ? floorTo(SECOND, time) % MINUTE : undefined,
       fields.record_id,
       machine?.includes("*") ? undefined : machine,
     ],
@@ -101,11 +120,10 @@ function eventOf(time: number, fields: Fields): Event {
 async function readEvents(
   chunks: AsyncIterable<Buffer>,
   reading: ParseOptions,
-  visit: (key: string, event: Event) => void,
+  visit: (event: Event) => void,
 ): Promise<void> {
   const record: Sink["record"] = (_line, _lines, time, written) => {
-    if (written.kind === "windows")
-      visit(`${floorTo(MINUTE, time)} ${written.fields.event_id}`, eventOf(time, written.fields));
+    if (written.kind === "windows") visit(eventOf(time, written.fields));
   };
   const reader = createReader(reading, { record, reject() {}, pass() {} });
   const splitter = withEventBreaks(new LineSplitter(reading, reader), reading);

@@ -9,11 +9,12 @@ import { basisOf, readLogFile } from "../archived-files.ts";
 import type { ParseOptions } from "../parse/reader.ts";
 import { addBytes } from "./add-bytes.ts";
 import { chooseReading, type LogOptions } from "./choose-reading.ts";
+import { returningLines } from "./erased-copies.ts";
 import { ErasedEvents } from "./erased-events.ts";
 import { type KnownFile, KnownFiles } from "./known-files.ts";
 import { type Archived, findOverlap, type NewFileFacts, type Overlap, samplesOf } from "./overlap.ts";
 import { PendingCommit } from "./pending-commit.ts";
-import { erasedEventsRefusal, overlapRefusal } from "./refusals.ts";
+import { erasedEventsRefusal, erasedLinesRefusal, overlapRefusal } from "./refusals.ts";
 import { RecentLines } from "./scattered-lines.ts";
 import { ownFileAmong, serverFacts, whoseFile } from "./server.ts";
 import { between, contentOf, headsOf, type LogInput, type Survey, survey } from "./survey.ts";
@@ -77,6 +78,8 @@ export class LogImporter implements Archived {
     const overlap = await this.judge(found, chosen, sampler.wholeLines);
     if (overlap?.type === "continues") return this.continueFile(overlap, chosen, options);
     if (overlap) return { outcome: "refused", newBytes: 0, problem: overlapRefusal(overlap, input) };
+    const erased = await returningLines(this, chosen, lines, sampler.hours);
+    if (erased) return { outcome: "refused", newBytes: 0, problem: erasedLinesRefusal(erased) };
     const result = await this.store(chosen, onBytes);
     // An erased file is sampled from the archive, since this copy still has the text.
     if (result.file && result.newBytes > 0 && !before?.isErased) this.known.setSamples(result.file, sampler.samples);

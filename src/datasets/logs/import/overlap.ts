@@ -180,11 +180,11 @@ function isLeftToTheTables(file: KnownFile, { input, before }: NewFileFacts): bo
 }
 
 /** Event exports are compared in the tables. */
-function isComparedByLines({ reading }: KnownFile): boolean {
+export function isComparedByLines({ reading }: KnownFile): boolean {
   return formatOf(reading as ParseOptions) !== windows.name;
 }
 
-async function timedLinesOf(archived: Archived, file: KnownFile): Promise<TimedLines> {
+export async function timedLinesOf(archived: Archived, file: KnownFile): Promise<TimedLines> {
   const read = async (): Promise<TimedLines> =>
     timedLinesIn(archived.bytesOf(file), { ...rangeOf(file), erased: await erasedLinesOf(archived, file) });
   const lines = archived.recent.get(file) ?? (await read().catch(unlessDamage)) ?? new TimedLines();
@@ -199,7 +199,7 @@ async function timedLinesIn(chunks: AsyncIterable<Buffer>, range: LineRange): Pr
 }
 
 /** A damaged file has no rows that could be doubled. */
-function unlessDamage(error: unknown): undefined {
+export function unlessDamage(error: unknown): undefined {
   if (codeOf(error) !== "DAMAGE") throw error;
 }
 

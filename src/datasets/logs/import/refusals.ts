@@ -4,6 +4,7 @@ import { count } from "../../../base/words.ts";
 import { MONITOR_EXPORT, MONITOR_EXPORT_ADVICE } from "../../runs/import/monitor-export.ts";
 import { FORMATS } from "../formats.ts";
 import type { CustomFormat } from "../parse/reader.ts";
+import type { ReturningLines } from "./erased-copies.ts";
 import type { ReturningEvents } from "./erased-events.ts";
 import type { Overlap } from "./overlap.ts";
 import { likelyServers } from "./server.ts";
@@ -53,6 +54,10 @@ export function unknownFormat(lines: string[], own: CustomFormat[]): string {
 
 export function erasedEventsRefusal({ file, count: events, lastTime }: ReturningEvents): string {
   return `it has ${count(events, "event")} from which a text was erased in ${file.name}, and importing it would archive that text again. Export only the events after ${iso(floorTo(MINUTE, lastTime) + MINUTE)}, and import those. If the two files are from different servers, import both again, each with --server and its server's name`;
+}
+
+export function erasedLinesRefusal({ file, count: lines, firstStamp }: ReturningLines): string {
+  return `it has ${count(lines, "line")} from which a text was erased in ${file.name}, the first at ${firstStamp}. Importing it would archive that text again, so import a copy without the lines that hold the text. If the two files are from different servers, import both again, each with --server and its server's name`;
 }
 
 export function overlapRefusal({ type, file }: Overlap, input: LogInput): string {

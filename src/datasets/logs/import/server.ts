@@ -67,6 +67,10 @@ export function areTwoHosts(file: LogFile, input: LogInput): boolean {
   return whoseFile(file, input) !== "own" && likelyServers(file, input).every((name = "") => NUMBERED_HOST.test(name));
 }
 
+export function mayBeSameServer(file: LogFile, input: LogInput): boolean {
+  return whoseFile(file, input) !== "other" && !areTwoHosts(file, input);
+}
+
 /**
  * A folder's name only suggests a server, since files are also moved to folders such as Logs/old/php/.
  * IIS names its sites' folders itself, so those are believed.
