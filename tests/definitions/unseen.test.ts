@@ -131,3 +131,21 @@ test("reruns, late windows and what a trigger has shown of its times all count a
     "window 2026-10-31 met",
   ]);
 });
+
+test("a parameter's default value is masked when an expression uses it as a secret", async () => {
+  const w = world();
+  const defaults = { p1: "Wintermute", p2: "Straylight", p3: "Neuromancer", server: "warehouse" };
+  const parameters = Object.entries(defaults).map(([name, defaultValue]) => [name, { type: "string", defaultValue }]);
+  const expression = (value: string) => ({ value, type: "Expression" });
+  const call = activity("Call", "WebActivity", {
+    url: "https://etl:@{pipeline().parameters.p1}@example.com/@{pipeline().parameters.server}",
+    body: expression("@concat('Server=', pipeline().parameters.server, ';Pwd=', pipeline().parameters.p2, ';')"),
+    authentication: { password: expression("@pipeline().parameters.p3") },
+  });
+  const properties = { ...pipeline([call]), parameters: Object.fromEntries(parameters) };
+  w.adf().definitions.publish("pipelines", "pipe", properties, T0 - DAY);
+  await w.sync();
+  expect(await w.rows("select definition ->> '$.parameters.*.defaultValue' as list from definition_versions")).toEqual([
+    { list: ["***", "***", "***", "warehouse"] },
+  ]);
+});

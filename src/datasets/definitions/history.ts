@@ -2,13 +2,13 @@
 import type { DefinitionsRead } from "../../archive/commit.ts";
 import type { Span } from "../../base/spans.ts";
 import { clamp, DAY, dayOf, floorTo, iso, MINUTE } from "../../base/time.ts";
-import { secretsIn } from "../../masking/find-secrets.ts";
 import { Masker } from "../../masking/masker.ts";
 import type { DefinitionKind } from "../../services/definitions-api.ts";
 import type { Row } from "../../sql/table.ts";
 import { jsonCell, nameCell } from "../../tables/cells.ts";
 import { type ArchivedDefinition, keyOf } from "./archived.ts";
 import { describeChange, type Outline, outlineOf } from "./outline.ts";
+import { secretsOfDefinition } from "./own-secrets.ts";
 import { endOf, STARTED, type Trigger, triggerOf } from "./schedules/triggers.ts";
 
 /** The time over which one version of a trigger was seen to be started. */
@@ -111,7 +111,7 @@ export class History {
     const { kind } = read;
     const { name, properties, written, part } = definition;
     const before = entries.get(keyOf(name));
-    const masker = new Masker(secretsIn(properties));
+    const masker = new Masker(secretsOfDefinition(properties));
     const json = jsonCell(properties, masker) ?? "{}";
     const outline = outlineOf(JSON.parse(json));
     const summary = before?.outline && describeChange(before.outline, outline);

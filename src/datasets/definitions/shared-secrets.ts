@@ -2,12 +2,12 @@
 // keeps which raw files have secrets, but no secret and no hash of one.
 import { codeOf } from "../../base/errors.ts";
 import { jsonOrUndefined } from "../../base/json.ts";
-import { secretsIn } from "../../masking/find-secrets.ts";
 import { Masker } from "../../masking/masker.ts";
 import type { Row } from "../../sql/table.ts";
 import { jsonCell, nameCell } from "../../tables/cells.ts";
 import type { PublishJob } from "../../tables/publish-job.ts";
 import { type ArchivedDefinition, decodeFile } from "./archived.ts";
+import { secretsOfDefinition } from "./own-secrets.ts";
 import { definitionEvents } from "./tables.ts";
 
 const STATE_PATH = "_definitions/secret-files.json";
@@ -76,7 +76,7 @@ export class SharedSecrets {
   /** @returns whether it has a secret that was not known. */
   private add({ properties }: ArchivedDefinition): boolean {
     const count = this.secrets.size;
-    for (const secret of secretsIn(properties)) this.secrets.add(secret);
+    for (const secret of secretsOfDefinition(properties)) this.secrets.add(secret);
     return this.secrets.size > count;
   }
 
