@@ -1,6 +1,6 @@
 // Run history lists a run's activities side by side. It says neither which loop or branch holds one, nor what it waited
 // for, so both are inferred from times and from the hashes of iterations.
-import { groupBy } from "../../base/lists.ts";
+import { countLeading, groupBy } from "../../base/lists.ts";
 import type { Span } from "../../base/spans.ts";
 import { SECOND } from "../../base/time.ts";
 
@@ -126,13 +126,7 @@ function mayHold(holder: Activity, run: Activity, hasHashes: boolean): boolean {
 }
 
 function lastStartedBy<A extends Activity>(sorted: A[], time: number): A | undefined {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle] as A).from <= time) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low - 1];
+  return sorted[countLeading(sorted, ({ from }) => from <= time) - 1];
 }
 
 export const lengthOf = ({ from, to }: Span): number => to - from;

@@ -1,4 +1,5 @@
 // Finds a copy whose lines no longer follow each other as they did: one that was filtered, sorted, or merged by time.
+import { countLeading } from "../../../base/lists.ts";
 import type { KnownFile } from "./known-files.ts";
 import type { HashedLine } from "./line-hashes.ts";
 import { SECONDS_BEYOND_CHANCE } from "./shared-lines.ts";
@@ -81,13 +82,7 @@ export class TimedLines {
 
 /** How many of the sorted values are below this one. */
 function placeIn(sorted: Float64Array | Int32Array, value: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle] as number) < value) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countLeading(sorted, (each) => each < value);
 }
 
 interface Share {

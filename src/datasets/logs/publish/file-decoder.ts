@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import { pauseIfDue } from "../../../base/pause.ts";
 import { TIMELESS } from "../../../tables/paths.ts";
 import type { LogFile } from "../archived-files.ts";
 import { createReader } from "../formats.ts";
@@ -107,7 +107,7 @@ export class FileDecoder implements Sink {
       this.splitter.push(bytes.subarray(at, at + BLOCK_BYTES));
       this.starts.push(this.splitter.next);
       // The batch before is being written, and each of its many steps waits for this thread.
-      await setImmediate();
+      await pauseIfDue();
     }
     return Buffer.alloc(0);
   }

@@ -1,8 +1,8 @@
-import { setImmediate } from "node:timers/promises";
 import type { Origin } from "../../../archive/commit.ts";
 import { parseRawPath } from "../../../archive/paths.ts";
 import { type RawResponse, readResponses } from "../../../archive/raw-file.ts";
 import { asTime, type JsonObject } from "../../../base/json-fields.ts";
+import { pauseIfDue } from "../../../base/pause.ts";
 import type { Masker } from "../../../masking/masker.ts";
 import { readPage } from "../../../services/http/page.ts";
 import { recordFormatOf } from "../../../services/lookup.ts";
@@ -21,8 +21,6 @@ import { customFieldsOf } from "./custom-fields.ts";
 import { decodeLoggedFields } from "./logged-fields.ts";
 import { decodePipelineRun } from "./pipeline-run.ts";
 import { decodeTriggerRun } from "./trigger-run.ts";
-
-const RESPONSES_PER_TURN = 16;
 
 /** The response that a record came in. */
 export interface RecordOrigin {
@@ -117,7 +115,7 @@ export async function readRecords(
     if (isImportedKind(kind)) readImported(response, origin, sourceOrigin, onRecord);
     else readPage(response.body, (record) => onPolled(kind, record, response, origin, onRecord));
     // Reading ahead and writing go on only while the event loop turns.
-    if ((index + 1) % RESPONSES_PER_TURN === 0) await setImmediate();
+    await pauseIfDue();
   }
 }
 
