@@ -197,12 +197,31 @@ reused_numbers as (
     having count(writer) = count(*) and min(writer) <> max(writer) and min(wording) <> max(wording)
 ),
 
+-- A server's exports are in two languages when they word many events of many kinds differently. Exports that were filtered
+-- by their text do that too, by chance, but have more events that the other lacks.
+translated as (
+    select owner, true as is_translated
+    from (
+        select owner, moment, event_id, count(*) as exports, len(list_distinct(flatten(list(wordings)))) > max(len(wordings)) as is_reworded
+        from (
+            select owner, moment, event_id, slot, list(distinct wording) as wordings
+            from described
+            where server is not null
+            group by owner, moment, event_id, slot, file_id, export_number
+        )
+        group by owner, moment, event_id, slot
+    )
+    group by owner
+    having count(*) filter (is_reworded) >= greatest(10, count(*) filter (exports = 1))
+        and count(distinct event_id) filter (is_reworded) >= 5
+),
+
 identified as (
     select
         described.*,
         coalesce(found_on, first_export, owner) as machine,
         -- Exports that were found to be of one log can word an event differently.
-        if(server is null or matched_server is not null, slot, hash(slot, wording)) as likeness,
+        if(server is null or matched_server is not null or is_translated, slot, hash(slot, wording)) as likeness,
         case
             when record_id is null then hash(machine, at_second, vagueness, likeness)
             else hash(machine, clock_second // 60, record_id, event_id, if(is_reused, writer, null))
@@ -211,6 +230,7 @@ identified as (
     left join first_exports using (owner)
     left join named_events on named_owner = coalesce(first_export, owner) and named_slot = slot
     left join (select distinct found_on as matched_server from named_events) on matched_server = owner
+    left join translated using (owner)
     left join reused_numbers using (bucket, record_id)
 ),
 

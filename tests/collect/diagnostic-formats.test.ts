@@ -73,6 +73,9 @@ test.for<[string, any]>(
     ),
     "the portal": portalCsv(table),
     "the portal, with a line of spaces at the end": `${portalCsv(table)}  \r\n`,
+    "the portal, with its header in lower case": portalCsv(table).replace(/.*/, (header) => header.toLowerCase()),
+    "the portal, with its header in upper case": portalCsv(table).replace(/.*/, (header) => header.toUpperCase()),
+    "two of the portal's exports, joined": portalCsv(table.slice(0, 1)) + portalCsv(table.slice(1)),
     "the portal in Germany, saved again by Excel": portalCsv(table, inGermany, "Local Time", { delimiter: ";" }),
     AzureDiagnostics: JSON.stringify(
       records.map(({ time, status, start, end, properties }) => ({
@@ -182,6 +185,10 @@ describe("a file is refused with the cause", () => {
     ["2 records without an id", portalCsv(without("RunId"))],
     ["without an id", portalCsv(without("RunId", "PipelineName"))],
     ["2 records without any time", portalCsv(without("Start", "End"))],
+    ["1 record whose Start or End is not", lines(logged("a", "Failed", { end: "3/14/2025 10:05:00 AM" }))],
+    ["2 records whose Start or End is not", JSON.stringify(table.map((row) => ({ ...row, Start: 1741946400123 })))],
+    ["its original header", "timegenerated,runid_g,status_s,output_rowsread_d\n2025-03-14T10:00:00Z,a,Failed,1\n"],
+    ["Unpack it", `PK\x03\x04${lines(...records)}`],
     ["have no Status", portalCsv(without("Status"))],
     ["have no Start", portalCsv(without("Start").slice(1))],
     ["partial", JSON.stringify({ ...queryReply(table), error: { code: "PartialError" } })],

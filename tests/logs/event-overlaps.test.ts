@@ -37,6 +37,7 @@ const only = (word: string) => DAY.filter((event) => event.includes(word));
 const NIGHTLY = ["01 Information Backup 1", "02 Information Backup 2", "23 Information Backup 3"];
 const hoursOf = (list: string) => list.replace(/\d+/g, "$&:00:00");
 const UNEVEN = Array.from({ length: 12 }, (_, n) => new Date(43_200_000 + n * n * 1000).toISOString().slice(11, 19));
+const MINUTE = Array.from({ length: 60 }, (_, n) => `12:00:${String(n).padStart(2, "0")}`);
 /** Ten kinds of event, in place of one. */
 const varied = (csv: string) => csv.replace(/(\d),Disk,7/g, "$1,Disk,$1");
 const twice = (times: string[]) => times.flatMap((time) => [time, time]);
@@ -142,6 +143,25 @@ const CASES: [name: string, month: string, files: Record<string, string>, times:
       "de/all.csv": varied(viewer("14.07.2025", UNEVEN)).replaceAll("Bad", "Fehlerhafter"),
     },
     inSummer(UNEVEN),
+  ],
+  [
+    "a named server's log in two languages, without record numbers",
+    "2024-07",
+    {
+      "Logs/web1/en.csv": varied(viewer("14.07.2024", UNEVEN)),
+      "Logs/web1/en again.csv": varied(viewer("14.07.2024", UNEVEN.slice(1))),
+      "Logs/web1/de.csv": varied(viewer("14.07.2024", UNEVEN)).replaceAll("Bad", "Fehlerhafter"),
+    },
+    inSummer(UNEVEN),
+  ],
+  [
+    "a named server's log, filtered by two texts whose events often share a second",
+    "2024-08",
+    {
+      "Logs/web1/bad.csv": varied(viewer("14.08.2024", MINUTE.slice(0, 30))),
+      "Logs/web1/good.csv": varied(viewer("14.08.2024", MINUTE.slice(18))).replaceAll("Bad", "Good"),
+    },
+    inSummer([...MINUTE.slice(0, 30), ...MINUTE.slice(18)].sort()),
   ],
   [
     "two servers that report the same outages, each in its own words",

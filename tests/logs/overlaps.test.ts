@@ -68,6 +68,12 @@ test.for<[string, string[], number]>([
   ["nothing but one second of the old file", [php(0, 9), php(8, 9)], 9],
   ["filtered to lines that are not among its samples", [php(0, 3000), every(500, 7, 3000)], 3000],
   ["filtered to one line", [php(0, 3000), record(1501)], 3000],
+  [
+    "a search through two logs, with a line of each",
+    [php(0, 3000), php(3600, 6600), record(1501) + record(5101)],
+    6000,
+  ],
+  ["a whole log, after such a search", [record(1501) + record(5101), php(0, 3000)], 2],
   ["the whole log, after a filtered copy", [every(10, 3, 100), php(0, 100)], 10],
   ["filtered after it grew", [php(0, 3000), every(100, 7, 4000)], 3000],
   ["merged with another by time", [every(2, 0, 100), every(2, 1, 100), php(0, 100)], 100],
@@ -149,6 +155,15 @@ test.for<[string, string[], number]>([
 ])("what is new is all kept: %s", async ([, files, records]) => {
   const { last, counts } = await importInTurn(files);
   expect([last?.problem, counts?.[0]]).toEqual([undefined, records]);
+});
+
+test("a zip or a tar is refused, although a log's lines can be seen in it", async () => {
+  const w = logWorld();
+  const packed = { "a.zip": "PK\x03\x04e.log", "a.tar": `${"e.log".padEnd(257, "\0")}ustar\x0000`.padEnd(512, "\0") };
+  const { files } = await w.importPaths(
+    Object.entries(packed).map(([name, start]) => w.write(name, start + php(0, 9))),
+  );
+  expect(files).toMatchObject(Array(2).fill({ outcome: "refused", problem: expect.stringContaining("Unpack it") }));
 });
 
 test("rows that were archived without their header are read once it has been put back", async () => {

@@ -15,17 +15,6 @@ function fieldsOf(record: JsonObject): Fields {
   return new Map(given.map(([name, value]) => [name.toLowerCase().replace(/_[sgtdb]$/, ""), value]));
 }
 
-/** The columns by which a record is recognised. Its other fields are found in any letter case. */
-const TELLING_COLUMNS = ["TimeGenerated", "RequestUri", "_ResourceId", "ResourceId", "Category", "Type"];
-
-/** The column names of a CSV file. If it is a gateway log, those that tell so get the letter case that Azure uses. */
-export function withGatewayNames(names: string[]): string[] {
-  const respelled = names.map(
-    (name) => TELLING_COLUMNS.find((known) => known.toLowerCase() === name.toLowerCase()) ?? name,
-  );
-  return respelled.includes("RequestUri") ? respelled : names;
-}
-
 export function isGatewayRecord(record: JsonObject): boolean {
   const category = asText(record.category ?? record.Category ?? record.Type);
   return category === undefined ? "RequestUri" in record : /^(synapse)?gatewayapirequests$/i.test(category);

@@ -1,4 +1,5 @@
 import { encodingOf } from "../../../base/text-file.ts";
+import { packedRefusal } from "../../../intake/packed.ts";
 import type { LogFile } from "../archived-files.ts";
 import { createReader, recognise } from "../formats.ts";
 import { LineSplitter, lineEndOf } from "../parse/lines.ts";
@@ -37,7 +38,8 @@ export async function chooseReading(
   options: LogOptions,
   before: LogFile | undefined,
 ): Promise<{ reading?: ParseOptions; problem?: string }> {
-  if (input.asIs) return { problem: input.asIs };
+  const problem = input.asIs ?? packedRefusal(surveyed.head);
+  if (problem) return { problem };
   const earlier = before?.reading as ParseOptions | undefined;
   const encoding = encodingOf(surveyed.head, options.encoding ?? earlier?.encoding);
   const lines: string[] = [];

@@ -1,5 +1,5 @@
 // Finds a copy whose lines no longer follow each other as they did: one that was filtered, sorted, or merged by time.
-import { countLeading } from "../../../base/lists.ts";
+import { countLeading, sum } from "../../../base/lists.ts";
 import type { KnownFile } from "./known-files.ts";
 import type { HashedLine } from "./line-hashes.ts";
 import { SECONDS_BEYOND_CHANCE } from "./shared-lines.ts";
@@ -16,6 +16,7 @@ export class TimedLines {
   content: Buffer | undefined;
   private hashes = new Float64Array(16);
   private times = new Int32Array(16);
+  private readonly linesByHour = new Map<number, number>();
   private sortedHashes: Float64Array | undefined;
   private sortedTimes: Int32Array | undefined;
 
@@ -24,7 +25,7 @@ export class TimedLines {
     return this.length + Math.ceil((this.content?.length ?? 0) / BYTES_PER_LINE);
   }
 
-  add({ hash, time, fields }: HashedLine): void {
+  add({ hash, time, hour, fields }: HashedLine): void {
     if (time === 0 || Number.isNaN(hash) || this.length === MAX_LINES) return;
     this.hasFields = fields !== undefined;
     if (this.length === this.hashes.length) {
@@ -35,6 +36,7 @@ export class TimedLines {
     }
     this.hashes[this.length] = hash;
     this.times[this.length++] = time;
+    this.linesByHour.set(hour, (this.linesByHour.get(hour) ?? 0) + 1);
   }
 
   /** Which of these lines another file has too. Each line of the other stands for one line here. */
@@ -67,6 +69,11 @@ export class TimedLines {
   linesAt(time: number): number {
     this.sortedTimes ??= this.times.slice(0, this.length).sort();
     return placeIn(this.sortedTimes, time + 1) - placeIn(this.sortedTimes, time);
+  }
+
+  /** How many of its lines are from the hours that another file has lines of. */
+  linesInHoursOf({ linesByHour }: TimedLines): number {
+    return sum([...this.linesByHour].map(([hour, lines]) => (linesByHour.has(hour) ? lines : 0)));
   }
 
   /** Whether its first or last second is the other's last or first, as when a log is rotated. */
@@ -103,8 +110,10 @@ export function copiedPart(fresh: TimedLines, old: TimedLines): "new file" | "ol
   // The shorter one goes first, so that a small file costs little beside a large one.
   const [short, long] = fresh.length < old.length ? [fresh, old] : [old, fresh];
   const { lines, span, seconds } = short.sharedWith(long);
-  if (lines === short.length && (seconds > 1 || (seconds === 1 && !short.meets(long))))
-    return short === fresh ? "new file" : "old file";
+  // A search through many logs takes only a line or two from each, so just the hours that both files have are compared.
+  const isExcerpt = lines === Math.min(short.linesInHoursOf(long), long.linesInHoursOf(short));
+  if (isExcerpt && (seconds > 1 || (seconds === 1 && !short.meets(long))))
+    return lines < short.length ? "part" : short === fresh ? "new file" : "old file";
   const isCopied = seconds >= SECONDS_BEYOND_CHANCE && 2 * lines > Math.min(span, long.sharedWith(short).span);
   return isCopied ? "part" : undefined;
 }

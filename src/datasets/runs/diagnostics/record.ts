@@ -1,6 +1,15 @@
 // Turns a diagnostic record into the record that the service's API gives for the same run.
 // https://learn.microsoft.com/azure/data-factory/monitor-data-factory-reference#log-analytics-schema
-import { asArray, asObject, asText, asTime, isObject, type JsonObject, toJson } from "../../../base/json-fields.ts";
+import {
+  asArray,
+  asObject,
+  asText,
+  asTime,
+  isObject,
+  isTime,
+  type JsonObject,
+  toJson,
+} from "../../../base/json-fields.ts";
 import type { RunKind } from "../../../services/run-kinds.ts";
 import { isFinal } from "../../../services/run-status.ts";
 import { type Resource, resourceOf } from "./resource.ts";
@@ -8,6 +17,9 @@ import { asBlobRecord, isTableRow } from "./table-row.ts";
 
 /** The status of a run whose final record is missing. The logs can lose records, so it need not be running. */
 export const UNKNOWN_OUTCOME = "Unknown";
+
+/** Azure's and .NET's ways to say "no time", which a local zone can move into the year before. */
+export const NO_TIME: RegExp = /(?<!\d|:\d\d[.,])(?:160[01]|0001)(?!\d)|^None$/;
 
 /** A category's or a table's name: PipelineRuns, SandboxActivityRuns, ADFTriggerRun, SynapseIntegrationPipelineRuns. */
 const CATEGORY = /^(?:adf|synapse)?(?:integration)?(sandbox)?(pipeline|activity|trigger)runs?$/i;
@@ -24,6 +36,8 @@ export interface LogFacts {
   isDebug: boolean | undefined;
   /** When Azure wrote the record. */
   loggedAt: string | undefined;
+  /** Whether it has a start or an end that cannot be read, which the record then lacks. */
+  hasUnreadTime: boolean;
 }
 
 export interface LoggedRun {
@@ -60,8 +74,13 @@ export function readDiagnostic(object: JsonObject): LoggedRun | OtherRecord {
     resourceName: asText(row.resource),
     isDebug: known?.isDebug,
     loggedAt: asTime(row.time),
+    hasUnreadTime: isUnread(row.start) || isUnread(row.end),
   };
   return { kind, record: AS_API_RECORD[kind](row, asObject(row.properties)), log };
+}
+
+function isUnread(time: unknown): boolean {
+  return Boolean(time) && !isTime(time) && !NO_TIME.test(String(time));
 }
 
 /** The few names that have been seen and are of runs. */

@@ -34,6 +34,29 @@ const TELLING_COLUMNS = ["TimeGenerated", "_ResourceId", "TableName", "Start", "
 /** AzureDiagnostics ends the name of a column with its type. */
 const TYPE_SUFFIX = /_[sgtdb]$/;
 
+/** The columns that are found by their exact names, those of Synapse's gateway among them. */
+const EXACT_NAMES = new Map(
+  [...TELLING_COLUMNS, ...JSON_PROPERTIES, ...MESSAGES]
+    .concat("AdditionalFields", "Category", "Type", "ResourceId", "RequestUri")
+    .map((name) => [name.toLowerCase(), name]),
+);
+
+/**
+ * A CSV file's column names, in Azure's letter case where that matters.
+ * @throws SyntaxError when a changed case cannot be undone.
+ */
+export function withAzureNames(names: string[]): string[] {
+  // These are the fields of a blob, which has other names.
+  if (names.includes("time")) return names;
+  const respelled = names.map((name) => EXACT_NAMES.get(name.toLowerCase()) ?? name);
+  const isChanged = respelled.includes("TimeGenerated") && !names.includes("TimeGenerated");
+  if (isChanged && names.some((name) => TYPE_SUFFIX.test(name.toLowerCase())))
+    throw new SyntaxError(
+      "the letter case of its column names was changed. In AzureDiagnostics those hold the names of parameters and outputs, which cannot be restored. Import the export with its original header",
+    );
+  return respelled;
+}
+
 export function isTableRow(object: JsonObject): boolean {
   return TELLING_COLUMNS.some((name) => name in object);
 }

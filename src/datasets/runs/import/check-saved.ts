@@ -37,6 +37,12 @@ function checkIds(records: SavedRecord[]): void {
 
 /** The service gives a few activities no time, and those are filed with the others in their file. Fields need none. */
 function checkTimes(records: SavedRecord[]): void {
+  const unread = records.filter(({ log }) => log?.hasUnreadTime).length;
+  if (unread > 0) {
+    throw new SyntaxError(
+      `it has ${count(unread, "record")} whose Start or End is not an ISO 8601 time, and another spelling could be misread. Import the log as Azure wrote it, with times such as 2025-03-14T10:00:00Z`,
+    );
+  }
   const withoutTime = records.filter((each) => each.kind !== "logged_fields" && !timeOf(each));
   if (!withoutTime.some(({ kind }) => kind !== "activity_runs" || withoutTime.length === records.length)) return;
   const advice = withoutTime[0]?.log

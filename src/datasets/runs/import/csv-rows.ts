@@ -5,8 +5,8 @@ import { asTime, type JsonObject } from "../../../base/json-fields.ts";
 import { type RegionalTime, readRegionalTime } from "../../../base/regional-time.ts";
 import { iso } from "../../../base/time.ts";
 import type { ImportOptions } from "../../../intake/imported.ts";
-import { withGatewayNames } from "../../activity-log/gateway.ts";
-import { isTableRow } from "../diagnostics/table-row.ts";
+import { NO_TIME } from "../diagnostics/record.ts";
+import { isTableRow, withAzureNames } from "../diagnostics/table-row.ts";
 
 export type TimeOptions = Pick<ImportOptions, "timezone" | "dateOrder">;
 
@@ -19,8 +19,6 @@ const TIME_COLUMN =
   /^(?:TimeGenerated|start(?:_t)?|end(?:_t)?|(?:activity)?Run(?:Start|End)(?:On)?|LastUpdated(?:On)?|TriggerRunTimestamp)$/i;
 /** The portal ends the name of a column of times with the zone that it shows, as in "Start [UTC]". */
 const ZONE_SUFFIX = / \[(.+)\]$/;
-/** Azure's and .NET's ways to say "no time", which a local zone can move into the year before. */
-const NO_TIME = /(?<!\d|:\d\d[.,])(?:160[01]|0001)(?!\d)|^None$/;
 /** Export-Csv writes a nested object as the name of its type. In a table of logs, such a name is a value. */
 const TYPE_NAME = /^(?:System|Microsoft|Azure|Newtonsoft)\.[\w.`+[\],]+$/;
 
@@ -31,7 +29,7 @@ export function looksLikeCsvOfRuns(text: string): boolean {
 
 /** Also true for another table of Log Analytics, or one without the columns of runs. Reading it shows what is wrong. */
 export function isReadAsCsv(text: string): boolean {
-  return looksLikeCsvOfRuns(text) || /\bTimeGenerated\b/.test(HEADER.exec(text)?.[1] ?? "");
+  return looksLikeCsvOfRuns(text) || /\bTimeGenerated\b/i.test(HEADER.exec(text)?.[1] ?? "");
 }
 
 /** A cell with a time as regional settings write it. */
@@ -50,7 +48,7 @@ interface LocalTime {
  */
 export function readCsvRows(text: string, options: TimeOptions): { rows: JsonObject[]; used: TimeOptions } {
   const [titles = [], ...lines] = cellsOf(text);
-  const columns = withGatewayNames(titles.map((title) => title.replace(ZONE_SUFFIX, ""))).map((name, at) => {
+  const columns = withAzureNames(titles.map((title) => title.replace(ZONE_SUFFIX, ""))).map((name, at) => {
     const isTime = TIME_COLUMN.test(name);
     const role = isTime ? /start|end/.exec(name.toLowerCase())?.[0] : undefined;
     return { at, name, isTime, role, zone: ZONE_SUFFIX.exec(titles[at] ?? "")?.[1] };
@@ -58,19 +56,23 @@ export function readCsvRows(text: string, options: TimeOptions): { rows: JsonObj
   columns.sort((a, b) => Number(a.role === "end") - Number(b.role === "end"));
   const isOfLogs = isTableRow(Object.fromEntries(columns.map(({ name }) => [name, ""])));
   const localTimes: LocalTime[] = [];
-  const rows = lines.map((cells) => {
-    const row: JsonObject = {};
-    for (const { at, name, isTime, zone, role } of columns) {
-      const cell = cells[at] ?? "";
-      if (cell === "" || (isTime ? NO_TIME.test(cell) : !isOfLogs && TYPE_NAME.test(cell))) continue;
-      row[name] = name === "IsLatest" ? cell.toLowerCase() === "true" : cell;
-      if (!isTime || (asTime(cell) && /Z$|[+-]\d\d:?\d\d$/.test(cell))) continue;
-      const time = readRegionalTime(cell);
-      if (!time) throw new SyntaxError(`its ${name} has a value that is not a date with a time of day`);
-      localTimes.push({ row, column: name, time, zone, role });
-    }
-    return row;
-  });
+  // Where exports were joined, the header comes again.
+  const isHeader = (cells: string[]): boolean => cells.every((cell, at) => cell === titles[at]);
+  const rows = lines
+    .filter((cells) => !isHeader(cells))
+    .map((cells) => {
+      const row: JsonObject = {};
+      for (const { at, name, isTime, zone, role } of columns) {
+        const cell = cells[at] ?? "";
+        if (cell === "" || (isTime ? NO_TIME.test(cell) : !isOfLogs && TYPE_NAME.test(cell))) continue;
+        row[name] = /^IsLatest$/i.test(name) ? cell.toLowerCase() === "true" : cell;
+        if (!isTime || (asTime(cell) && /Z$|[+-]\d\d:?\d\d$/.test(cell))) continue;
+        const time = readRegionalTime(cell);
+        if (!time) throw new SyntaxError(`its ${name} has a value that is not a date with a time of day`);
+        localTimes.push({ row, column: name, time, zone, role });
+      }
+      return row;
+    });
   return { rows, used: convertTimes(localTimes, options) };
 }
 

@@ -3,6 +3,7 @@ import { gunzip } from "node:zlib";
 import { codeOf, RunledgerError } from "../../../base/errors.ts";
 import { decodeText } from "../../../base/text-file.ts";
 import type { InputFile } from "../../../intake/intake.ts";
+import { packedRefusal } from "../../../intake/packed.ts";
 import { unreadable } from "../../../intake/with-importer.ts";
 import { MAX_BODY_BYTES } from "../../../services/http/body.ts";
 import { checkSaved } from "./check-saved.ts";
@@ -34,6 +35,8 @@ async function joined(file: InputFile): Promise<Buffer> {
 
 /** @throws SyntaxError that says why the file cannot be taken. */
 export function loadFile(name: string, bytes: Buffer, options: ReadOptions): LoadedFile {
+  const packed = packedRefusal(bytes);
+  if (packed) throw new SyntaxError(packed);
   const file = readSaved(bytes, options);
   checkSaved(file);
   const body = bytes.subarray(0, file.length);
