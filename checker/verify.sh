@@ -158,7 +158,7 @@ jq -nrR --rawfile hashes "$work/hashes" --rawfile sizes "$work/sizes" --rawfile 
       | ([$commits[].retirement.before? | strings + "T00:00:00.000Z"] | max // "") as $before
       | [coverage($commits) | pruned($before) | gaps_in_period]
       | if . == [] then "\($source) is covered from \($from) to \($to)."
-        else .[] | "NOT COVERED: \($source) is \(.state) from \(.from) to \(.to)." end)
+        else .[] | "NOT COVERED: \($source), from \(.from) to \(.to): \(.state)." end)
 ' "$work/commits" >"$work/report" || fail "could not check the archive"
 
 # Prints the hash that each response of a raw file had when it was first archived. A response that is marked as erased from

@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Help } from "commander";
 import { messageOf, RunledgerError } from "../base/errors.ts";
 import { packageVersion } from "../base/package-file.ts";
 import { CATALOGUE, PARENTS } from "./catalogue/index.ts";
@@ -39,10 +39,8 @@ function program(onExit: (code: number) => void): Command {
         summary,
       );
       for (const option of options) command.addOption(option);
-      command.addHelpText(
-        "after",
-        `\nExamples:\n${examples.map((example) => `  runledger ${example}`).join("\n")}${more ? `\n\n${more}` : ""}`,
-      );
+      const shown = examples.map((example) => `  runledger ${example}`).join("\n");
+      command.addHelpText("after", () => `\nExamples:\n${shown}${more ? `\n\n${wrapped(more)}` : ""}`);
       command.action(async () => {
         const given = command.optsWithGlobals<CommonOptions>();
         const among = options.find((option) => option instanceof SourceOption)?.among;
@@ -85,4 +83,9 @@ async function printErrorJson(args: string[], code: string, message: string, hin
     (arg, at) => ["--json", "--format=json"].includes(arg) || (arg === "--format" && args[at + 1] === "json"),
   );
   if (wantsJson) await printJson({ error: { code, message, hint } });
+}
+
+/** Indented lines are examples, and stay whole. */
+function wrapped(text: string): string {
+  return text.replace(/^\S.*/gm, (line) => new Help().boxWrap(line, process.stdout.columns || 80));
 }

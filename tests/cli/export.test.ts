@@ -106,12 +106,12 @@ test("verify, a bundle's checker and query gaps say which part of a period lies 
   expect([verified.code, verified.stdout]).toEqual([
     0,
     expect.stringMatching(
-      /^Intact.*not fully covered:\ngap +sales is before the archive from 2026-07-01 00:00:00 to 2026-08-30/,
+      /^Intact.*not fully covered:\ngap +sales, from 2026-07-01 00:00:00 to 2026-08-30 \S+ before the archive/,
     ),
   ]);
   if (HAS_SHELL_TOOLS)
     expect((await (await exported(...period, "--no-raw")).check()).stdout).toMatch(
-      /NOT COVERED: sales is before the archive from 2026-07-01T00:00:00.000Z to 2026-08-30T\S+\nINTACT/,
+      /NOT COVERED: sales, from 2026-07-01T00:00:00.000Z to 2026-08-30T\S+ before the archive\.\nINTACT/,
     );
   await run("rebuild");
   const gaps = (await run("query", "gaps", "--from", "2026-07-01", "--to", "2026-10-31", "--json")).json;

@@ -49,7 +49,7 @@ test.runIf(HAS_SHELL_TOOLS)("verify.sh calls pruned time pruned", async () => {
     join(made.w.lake.location, "archive"),
   ]).done;
   expect(stdout.match(/NOT COVERED.*/g)).toEqual([
-    "NOT COVERED: sales is pruned from 2026-10-01T00:00:00.000Z to 2026-10-04T00:00:00.000Z.",
+    "NOT COVERED: sales, from 2026-10-01T00:00:00.000Z to 2026-10-04T00:00:00.000Z: pruned.",
   ]);
 });
 

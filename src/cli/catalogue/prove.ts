@@ -17,6 +17,7 @@ export const PROVE: CommandSpec[] = [
       json(),
     ],
     examples: ["verify", "verify --receipt receipt.sha256 --tables", "verify --from 2026-10-01 --to 2026-12-31"],
+    more: 'It exits with 1 if a file is missing or was changed. A gap is a period for which the archive may lack runs, and leaves the exit code at 0. A receipt comes from "runledger receipt".',
     load: async () => (await import("../commands/verify.ts")).verify,
   },
   {
@@ -29,7 +30,7 @@ export const PROVE: CommandSpec[] = [
   },
   {
     usage: "export <folder>",
-    summary: "write a folder of evidence that an auditor can check alone",
+    summary: "write evidence that an auditor can check without runledger",
     options: [
       source("searched"),
       ...period(),

@@ -49,6 +49,7 @@ export const READ: CommandSpec[] = [
     summary: "show which periods are archived, and which are missing",
     options: [source("known"), timezone(), json()],
     examples: ["status", "status --json"],
+    more: "Covered: every run is archived.\nPending: still to be read. The last 15 minutes always are.\nUnconfirmed: read, but something may be missing that Azure can no longer give.\nLost: Azure forgot this time before runledger read it.\nOpen runs are those that are queued or running.",
     load: async () => (await import("../commands/status.ts")).status,
   },
   {

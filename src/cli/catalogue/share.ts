@@ -8,7 +8,7 @@ export const SHARE: CommandSpec[] = [
     summary: "write a Power BI project that reads this lake",
     options: [
       ...sqlServer(),
-      new Option("--parquet", "read Parquet, with no SQL engine (default: when no server is named)").conflicts([
+      new Option("--parquet", "read Parquet files, and not a SQL server; the default if no server is named").conflicts([
         "server",
         "database",
         "incremental",

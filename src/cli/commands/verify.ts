@@ -51,7 +51,7 @@ function gapLines({ sources }: VerifyReport, period: Span | undefined, local: (t
   return sources.flatMap(({ source, gaps }) =>
     gaps
       .filter((gap, index) => index < gaps.length - 1 || !isSettling(gap))
-      .map(({ state, from, to }) => `${styled("yellow", "gap")}   ${source} is ${state} ${start(from)} ${end(to)}.`),
+      .map(({ state, from, to }) => `${styled("yellow", "gap")}   ${source}, ${start(from)} ${end(to)}: ${state}.`),
   );
 }
 
