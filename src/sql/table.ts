@@ -32,6 +32,8 @@ export interface Table<C extends Columns = Columns> {
 export interface KeyedTable<C extends Columns = Columns> extends Table<C> {
   /** The first is a column of text, by which rows can be looked up. */
   key: readonly [string, ...string[]];
+  /** Tells records apart where masking can change `key`. A record that is decoded again replaces its earlier row. */
+  recordKey?: KeyedTable["key"];
   /** Of two rows with one key, the one that is greater in these SQL values is kept. */
   preference: readonly string[];
   /** An SQL condition for rows whose `run_date` is no guess. Such a row must come first in `preference`. */

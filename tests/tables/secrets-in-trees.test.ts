@@ -156,3 +156,21 @@ test("a trigger run from Log Analytics shares its secrets with a run that came f
   await w.publish();
   expect(await w.rows("select message from trigger_runs")).toEqual([{ message: "No ***" }, { message: "No ***" }]);
 });
+
+test("a secret that is the name of a logged field is masked, and the run's other logged fields stay", async () => {
+  const w = world();
+  const logged = (customFields) => ({ runId: "a", loggedAt: iso(T0), customFields });
+  const calls = [logged({ Wintermute: "tried" }), logged({ rows: 5 })];
+  await deliver(w, [["saved", calls]]);
+  await deliver(w, [["saved", calls.toReversed()]]);
+  await w.publish();
+  await deliver(w, [["pipeline_runs", [{ runId: "a", runStart: iso(T0), parameters: { password: "Wintermute" } }]]]);
+  for (const rebuild of [false, true]) {
+    await w.publish({ rebuild });
+    expect(await w.rows("select fields from base_logged_fields order by all")).toEqual([
+      { fields: '{"***":"tried"}' },
+      { fields: '{"rows":5}' },
+    ]);
+    expect(await everythingIn(join(w.lake.location, "tables"))).not.toContain("Wintermute");
+  }
+});

@@ -211,6 +211,7 @@ const loggedFieldColumns = {
   logged_at: ["time", "When they were logged."],
   fields: ["json", "The fields as a JSON object, with secrets masked."],
   ...PROVENANCE,
+  raw_record: ["integer", "The record's place in that response, from 0."],
 } as const satisfies Columns;
 
 export const loggedFields: KeyedTable<typeof loggedFieldColumns> = {
@@ -219,6 +220,7 @@ export const loggedFields: KeyedTable<typeof loggedFieldColumns> = {
   columns: loggedFieldColumns,
   // The values are no part of the key, since masking can change them later.
   key: ["run_id", "run_date", "logged_at", "json_keys(fields)"],
-  preference: LATER_IN_ARCHIVE,
+  recordKey: ["raw_path", "raw_response", "raw_record"],
+  preference: [...LATER_IN_ARCHIVE, "raw_record"],
   order: ["run_date", "run_id", "logged_at", "fields"],
 };

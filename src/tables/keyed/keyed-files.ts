@@ -126,7 +126,10 @@ interface Addition {
 }
 
 /** Few keys occur twice, so only those are ranked. */
-function preferredRows({ key, preference, hasTime = "true" }: KeyedTable, select: string, tieBreaker: string): string {
+function preferredRows({ recordKey, ...table }: KeyedTable, select: string, tieBreaker: string): string {
+  if (recordKey)
+    return preferredRows(table, preferredRows({ ...table, key: recordKey }, select, tieBreaker), tieBreaker);
+  const { key, preference, hasTime = "true" } = table;
   const keyHash = `hash(${key})`;
   const order = [...preference, tieBreaker].map((value) => `${value} desc nulls last`);
   const day = `coalesce(min(run_date) filter (${hasTime}) over states, min(run_date) over states)`;

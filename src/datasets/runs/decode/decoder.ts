@@ -31,6 +31,8 @@ export interface RecordOrigin {
   provenance: Row<typeof PROVENANCE> & { source: string; raw_path: string; raw_response: number };
   /** Whether it came from a file that a user imported. */
   isImported?: boolean;
+  /** Its place among the records of that file, from 0. */
+  position?: number;
   /** Present for a record of a diagnostic log. */
   log?: LogFacts;
   /** True when the same file has a later state of the run, so that this one adds nothing unless it has a secret. */
@@ -141,9 +143,9 @@ function readImported(response: RawResponse, origin: RecordOrigin, sourceOrigin:
   const resources = new Set(records.map(({ log }) => log?.resource));
   // Version 0.1 archived a diagnostic log in whichever source was named, also when it was another factory's.
   const foreign = [...resources].filter((resource) => resource && isAnotherThan(sourceOrigin, resource));
-  for (const each of records) {
+  for (const [position, each] of records.entries()) {
     const { kind, record, log } = each;
     if (foreign.includes(log?.resource)) continue;
-    onRecord(kind, record, { url, date, provenance, isImported: true, log, isOutdated: outdated.has(each) });
+    onRecord(kind, record, { url, date, provenance, isImported: true, position, log, isOutdated: outdated.has(each) });
   }
 }

@@ -15,5 +15,6 @@ export function decodeLoggedFields(
     run_date: (loggedAt ?? origin.date).slice(0, 10),
     logged_at: loggedAt,
     fields: jsonCell(asObject(record.customFields), masker),
+    raw_record: origin.position,
   };
 }
