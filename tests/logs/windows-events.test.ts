@@ -268,3 +268,12 @@ test("autumn's repeated hour is read from the order of the rows, newest or oldes
   expect(found.flat()).toEqual(["23:50", "00:20", "00:50", "01:10", "01:40", "02:10"]);
   expect(await w.values("select records from log_files")).toEqual([[6], [6]]);
 });
+
+test("an event id is read with its thousands apart, as a spreadsheet can write it", async () => {
+  const w = logWorld();
+  const ids = ["7,000", "7.000", "36 887", "7000.0", "7,00", "7.5"];
+  const rows = ids.map((id, hour) => `2026-03-14T1${hour}:00:00Z;${id}\n`);
+  await w.importPaths([w.write("events.csv", `TimeCreated;Id\n${rows.join("")}`)]);
+  const found = await w.values("select event_id from windows_events order by occurred_at");
+  expect(found.flat()).toEqual([7000, 7000, 36887, 7000, 7, null]);
+});

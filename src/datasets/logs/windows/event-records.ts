@@ -90,6 +90,8 @@ function textOf(written: string | undefined): string | undefined {
   return !text || NOTHING.test(text) ? undefined : text;
 }
 
+/** A spreadsheet can write a whole number as 7000.0, or with its thousands apart, as 7,000 or 7.000. */
 function numberOf(written: string | undefined): number | undefined {
-  return written && /^\s*\d{1,15}([.,]0+)?\s*$/.test(written) ? Number.parseInt(written, 10) : undefined;
+  const digits = written?.trim().replace(/[,.'’\s](?=\d{3}(?!\d))/g, "");
+  return digits && /^\d{1,15}([.,]0+)?$/.test(digits) ? Number.parseInt(digits, 10) : undefined;
 }
