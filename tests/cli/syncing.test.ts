@@ -27,7 +27,8 @@ test("a source that fails leaves the others complete; sync exits 1 and names the
   const folder = project({ sources: sources() });
   const { code, stdout, stderr } = await runledger(folder, "sync");
   expect([code, stdout]).toEqual([1, expect.stringMatching(/sales +120 +240 .*caught up\nclosed .*failed/)]);
-  expect(stderr).toMatch(
+  // On a slow machine, the other source also reports its progress.
+  expect(stderr.replace(/^sales: .* left\n/gm, "")).toMatch(
     /^closed: .*403 AuthorizationFailed.*Microsoft.DataFactory\/factories\/querypipelineruns\/action.*\n$/,
   );
   await assertViewsMatchRecord(simulator, queryIn(folder), 0);
@@ -58,7 +59,7 @@ test("a name cannot move to another factory, a factory cannot get a second name,
   };
   expect(await syncWith({ ...other, name: "sales" })).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("stays bound to its origin"),
+    stderr: expect.stringContaining("always means the same factory"),
   });
   expect(await syncWith({ ...sales, name: "renamed" })).toMatchObject({
     code: 2,

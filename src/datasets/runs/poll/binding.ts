@@ -63,5 +63,5 @@ function adviceOnOtherId({ origin: bound, formerly = [] }: Commit, origin: Origi
   if (couldHaveMoved(bound, origin))
     return `If it has moved to another group or subscription, ${addFormerly}. Under a new name, its runs would count twice.`;
   const exception = findService(bound.type)?.nameAcrossMoves ? ' "formerly" is for one that has only moved.' : "";
-  return `A name stays bound to its origin: give the new one a name of its own.${exception}`;
+  return `A source name always means the same factory or workspace, so give the new one another name.${exception}`;
 }

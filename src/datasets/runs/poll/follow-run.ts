@@ -81,7 +81,7 @@ async function followEndedRun(session: Session, before: Task): Promise<void> {
   const { task, reading } = await readActivities(session, before);
   const { now } = session;
   if (task.start < session.expiredBefore)
-    return giveUp(session, task, "its activities were read at the edge of retention");
+    return giveUp(session, task, "some of its activities may have expired before they were read");
   const settlesAt = task.at + SETTLING_LAG;
   const next = { ...task, failures: undefined };
   const mayChange = reading.sawOpen && now < task.at + OPEN_ACTIVITY_WAIT_IN_MS;
