@@ -9,7 +9,8 @@
 with runs as (
     select
         source,
-        min(pipeline_name) over (partition by source, lower(pipeline_name)) as pipeline_name,
+        pipeline_name,
+        lower(pipeline_name) as pipeline_key,
         case when run_at >= {{add_days({{now}}, -7)}} then succeeded_ms end as recent_ms,
         case when run_at < {{add_days({{now}}, -7)}} then succeeded_ms end as earlier_ms
     from run_facts
@@ -20,11 +21,11 @@ with runs as (
 medians as (
     select distinct
         source,
-        pipeline_name,
-        count(recent_ms) over (partition by source, pipeline_name) as recent_runs,
-        count(earlier_ms) over (partition by source, pipeline_name) as earlier_runs,
-        {{percentile(0.5, recent_ms)}} over (partition by source, pipeline_name) as recent_median_ms,
-        {{percentile(0.5, earlier_ms)}} over (partition by source, pipeline_name) as earlier_median_ms
+        min(pipeline_name) over (partition by source, pipeline_key) as pipeline_name,
+        count(recent_ms) over (partition by source, pipeline_key) as recent_runs,
+        count(earlier_ms) over (partition by source, pipeline_key) as earlier_runs,
+        {{percentile(0.5, recent_ms)}} over (partition by source, pipeline_key) as recent_median_ms,
+        {{percentile(0.5, earlier_ms)}} over (partition by source, pipeline_key) as earlier_median_ms
     from runs
 )
 

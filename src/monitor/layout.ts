@@ -25,13 +25,25 @@ export function layout(request: PageRequest, { title, body }: { title: string; b
     address.site.base,
     title,
     [menu, zonePicker(request)],
-    html`<main id="main">${outdatedNotice(request)}${body}</main>${footer}`,
+    html`<main id="main">${unfinishedNotice(request)}${outdatedNotice(request)}${body}</main>${footer}`,
+  );
+}
+
+function unfinishedNotice({ snapshot }: PageRequest): Content {
+  const { unfinishedSources } = snapshot.reader.tables;
+  return (
+    unfinishedSources.length > 0 &&
+    notice(
+      "warn",
+      "Some sources are not shown yet",
+      html`<p>The first tables of ${unfinishedSources.join(", ")} are not finished. Reload this page later. If nothing is making them, run <code>runledger rebuild</code>.</p>`,
+    )
   );
 }
 
 function outdatedNotice({ snapshot }: PageRequest): Content {
   return (
-    snapshot.isOutdated &&
+    snapshot.reader.tables.outdatedSources.length > 0 &&
     notice(
       "warn",
       "Another version of runledger made these tables",

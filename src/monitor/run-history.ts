@@ -26,14 +26,19 @@ export const DURATIONS = `quantile_cont(succeeded_ms, [0.5, 0.95]) as percentile
 
 export const COSTS = "sum(known_cost) as known_cost, min(is_complete) as is_cost_complete, min(currency) as currency";
 
+/** A FROM and a WHERE: the costs of the matching runs. */
+export async function costsWhere({ snapshot }: PageRequest, { sql, parameters }: Condition): Promise<string> {
+  const count = `select count(*) as runs from run_facts where ${sql}`;
+  const isKept = snapshot.isPriced || Number((await snapshot.row(count, parameters)).runs) > MOST_RUNS_TO_PRICE;
+  return `from ${isKept ? "kept_costs" : "run_costs"} where ${sql}`;
+}
+
 /** A SELECT for those three kinds of sums. Each run has a second row with its cost, which is quicker than a join. */
-export async function runsAndCosts({ snapshot }: PageRequest, { sql, parameters }: Condition): Promise<Condition> {
-  const { runs } = await snapshot.row(`select count(*) as runs from run_facts where ${sql}`, parameters);
-  const costs = Number(runs) > MOST_RUNS_TO_PRICE ? "kept_costs" : "run_costs";
+export async function runsAndCosts(request: PageRequest, runs: Condition): Promise<Condition> {
   return {
-    sql: `select source, pipeline_name, run_at, is_counted, success, succeeded_ms from run_facts where ${sql}
-      union all by name select source, pipeline_name, run_at, known_cost, is_complete, currency from ${costs} where ${sql}`,
-    parameters,
+    sql: `select run_at, is_counted, success, succeeded_ms from run_facts where ${runs.sql}
+      union all by name select run_at, known_cost, is_complete, currency ${await costsWhere(request, runs)}`,
+    parameters: runs.parameters,
   };
 }
 

@@ -4,13 +4,13 @@ import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import { codeOf, messageOf, RunledgerError } from "../base/errors.ts";
 import { checkTimezone } from "../base/period.ts";
-import { MINUTE, SECOND } from "../base/time.ts";
 import type { Context } from "../config/context.ts";
 import { routes } from "./routes.ts";
 import { Site, type SiteOptions } from "./site.ts";
 import { Snapshots } from "./snapshots.ts";
 import { tokenFor, withToken } from "./token.ts";
 import { Verification } from "./verification.ts";
+import { keepWarm } from "./warming.ts";
 
 export interface MonitorOptions extends SiteOptions {
   /** With 0, the system chooses a free port. */
@@ -52,25 +52,15 @@ export async function startMonitor(
       hint: "Choose another with --port.",
     });
   });
-  // Errors are ignored here, because the next page runs into the same error and shows it.
-  const warm = (): Promise<void> => snapshots.use((snapshot) => snapshot.prepare()).catch(() => undefined);
-  let [warming, lastRequestAt] = [warm(), context.clock.now()];
-  server.on("request", () => {
-    lastRequestAt = context.clock.now();
-  });
-  // While the monitor is in use, newly published tables are loaded in the background, so that no page waits for them.
-  const watch = setInterval(() => {
-    if (context.clock.now() - lastRequestAt < 30 * MINUTE) warming = warm();
-  }, 10 * SECOND);
+  const stopWarming = keepWarm(context, server, snapshots);
   const bound = (server.address() as AddressInfo).port;
   return {
     url: withToken(site.home(bound), token),
     socket: site.socket(bound),
     warnings: [warning ?? [], site.warning ?? []].flat(),
     async close(): Promise<void> {
-      clearInterval(watch);
       server.close().closeAllConnections();
-      await Promise.all([warming, verification.stop()]);
+      await Promise.all([stopWarming(), verification.stop()]);
       await snapshots.close();
     },
   };

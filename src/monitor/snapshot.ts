@@ -34,9 +34,15 @@ const KEPT_ON_DEMAND = {
   kept_trigger_statuses: "select distinct status from trigger_runs where status is not null",
 };
 
+const PARTS_TO_PRICE = `select min(run_date) as first, max(run_date) as last
+  from (select run_date, sum(runs) over (order by run_date) // ${MOST_RUNS_TO_PRICE} as part from kept_days) group by part`;
+
 /** The tables as one publish left them. */
 export class Snapshot {
-  private readonly kept = new Map<string, Promise<unknown>>();
+  /** Whether kept_costs is whole, so that a query need not wait for it. */
+  isPriced = false;
+  /** The statements that have been started, of those that make the kept tables. */
+  private readonly started = new Map<string, Promise<ResultRow[]>>();
 
   constructor(
     readonly reader: Reader,
@@ -53,9 +59,10 @@ export class Snapshot {
     return new Snapshot(reader, sources, new Map(sources.map((name) => [name, labelsOf(name)])));
   }
 
-  /** Whether another version of runledger made some of the tables, which may then lack what this one adds. */
-  get isOutdated(): boolean {
-    return this.reader.tables.outdatedSources.length > 0;
+  /** Whether the tables may lack something, whatever the sources' health. */
+  get isInDoubt(): boolean {
+    const { outdatedSources, unfinishedSources } = this.reader.tables;
+    return outdatedSources.length + unfinishedSources.length > 0;
   }
 
   async rows(sql: string, parameters?: Parameters): Promise<ResultRow[]> {
@@ -73,24 +80,40 @@ export class Snapshot {
     return this.reader.stream(sql, parameters);
   }
 
-  /** Makes the kept tables that some SQL names or, without any, all that pages usually need. */
-  async prepare(sql?: string): Promise<void> {
-    for (const [name, select] of Object.entries(sql ? { ...KEPT, ...KEPT_ON_DEMAND } : KEPT)) {
-      if (sql && !sql.includes(name)) continue;
-      if (!this.kept.has(name)) this.kept.set(name, this.make(name, select));
-      await this.kept.get(name);
+  /** Runs one more of the statements that make what pages usually need. @returns false when none was left. */
+  async prepareMore(): Promise<boolean> {
+    for await (const statement of this.statementsFor(Object.keys(KEPT).join())) {
+      const isNew = !this.started.has(statement);
+      await this.once(statement);
+      if (isNew) return true;
+    }
+    return false;
+  }
+
+  private async prepare(sql: string): Promise<void> {
+    for await (const statement of this.statementsFor(sql)) await this.once(statement);
+  }
+
+  /** The statements that make the kept tables that some SQL names. Each must have run before the next is asked for. */
+  private async *statementsFor(sql: string): AsyncGenerator<string> {
+    for (const [name, select] of Object.entries({ ...KEPT, ...KEPT_ON_DEMAND })) {
+      if (!sql.includes(name)) continue;
+      if (name === "kept_costs") yield* this.pricing();
+      else yield `create table ${name} as ${select}`;
     }
   }
 
-  private async make(name: string, select: string): Promise<void> {
-    await this.prepare(select);
-    if (name !== "kept_costs") return void (await this.reader.rows(`create table ${name} as ${select}`));
-    await this.reader.rows(`create table ${name} as ${select} limit 0`);
-    const parts = await this.rows(
-      `select min(run_date) as first, max(run_date) as last
-      from (select run_date, sum(runs) over (order by run_date) // ${MOST_RUNS_TO_PRICE} as part from kept_days) group by part`,
-    );
-    for (const { first, last } of parts)
-      await this.reader.rows(`insert into ${name} ${select} where run_date between date '${first}' and date '${last}'`);
+  private async *pricing(): AsyncGenerator<string> {
+    yield* this.statementsFor(PARTS_TO_PRICE);
+    yield `create table kept_costs as ${KEPT.kept_costs} limit 0`;
+    for (const { first, last } of await this.once(PARTS_TO_PRICE))
+      yield `insert into kept_costs ${KEPT.kept_costs} where run_date between date '${first}' and date '${last}'`;
+    this.isPriced = true;
+  }
+
+  private once(statement: string): Promise<ResultRow[]> {
+    const result = this.started.get(statement) ?? this.reader.rows(statement);
+    this.started.set(statement, result);
+    return result;
   }
 }

@@ -51,6 +51,8 @@ export class PublishedTables {
     private readonly context: TablesContext,
     readonly manifests: ReadonlyMap<string, Manifest>,
     private readonly slice: Slice | undefined,
+    /** The sources that are left out, because their first publish has begun and not ended. */
+    readonly unfinishedSources: string[],
     private readonly isDraft = false,
   ) {
     const columns = columnsFingerprint(context.datasets);
@@ -78,12 +80,14 @@ export class PublishedTables {
       return manifest ? [[source, manifest]] : [];
     };
     const sources = (await publishedSources(tables)).filter((source) => !slice || source === slice.source);
-    return new PublishedTables(context, new Map((await pMap(sources, read, { concurrency: 16 })).flat()), slice);
+    const manifests = new Map((await pMap(sources, read, { concurrency: 16 })).flat());
+    const unfinished = sources.filter((source) => !manifests.has(source));
+    return new PublishedTables(context, manifests, slice, unfinished);
   }
 
   /** One source's tables as its next publish will leave them. They can be read until that, or a newer draft, is made. */
   static ofDraft(context: TablesContext, draft: Manifest, slice: Slice): PublishedTables {
-    return new PublishedTables(context, new Map([[slice.source, draft]]), slice, true);
+    return new PublishedTables(context, new Map([[slice.source, draft]]), slice, [], true);
   }
 
   /** @param folder holds the user's own views. */

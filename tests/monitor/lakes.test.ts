@@ -9,7 +9,9 @@ import { openContext } from "../../src/config/context.ts";
 import { parseConfig } from "../../src/config/load.ts";
 import { openLake } from "../../src/config/open-lake.ts";
 import { startMonitor } from "../../src/monitor/server.ts";
+import { Snapshot } from "../../src/monitor/snapshot.ts";
 import type { Manifest } from "../../src/tables/manifest.ts";
+import { Reader } from "../../src/tables/reader.ts";
 import { WorkingFile } from "../../src/tables/working-files.ts";
 import { startAzurite } from "../support/azurite.ts";
 import { landServerLogs } from "../support/logs.ts";
@@ -111,7 +113,32 @@ test("search finds a run by its cause, and names that differ in case are one pip
   expect(await page("/timeline?from=2d")).toMatch(/casename sales 2 Failed: 1 run .* Succeeded: 1 run .* of 1 /);
 });
 
-test("tables of another version give a notice, and no all-clear", async () => {
+test("each pipeline has its own cost, in any order of the list and once the costs are kept", async () => {
+  const w = world({ start: at("10-02T00:00") });
+  const runsOf = (id: string, pipeline: string, steps: number) =>
+    run(id, pipeline, "10-01T00:00", 9, "Succeeded", {
+      activities: Array.from({ length: steps }, (_, n) => step(`${id}${n}`, "Wait", "10-01T00:00", 1)),
+    });
+  w.adf().add({ runs: [runsOf("a", "Small", 1), runsOf("b", "small", 1), runsOf("c", "O'Large", 5)] });
+  await w.sync();
+  const context = await w.context();
+  const page = await pagesOf(context);
+  for (const sort of ["-runs", "-known_cost"]) {
+    const words = await page(`/pipelines?sort=${sort}`);
+    expect(words).toMatch(/mall sales 2 [^U]* 0.0020 USD/);
+    expect(words).toMatch(/Large sales 1 [^U]* 0.0050 USD/);
+  }
+  await Reader.use(context, async (reader) => {
+    const snapshot = await Snapshot.of(reader);
+    expect([await snapshot.prepareMore(), snapshot.isPriced]).toEqual([true, false]);
+    // A page can ask while the work in the background is half done.
+    const warm = async () => (await snapshot.prepareMore()) && warm();
+    const [kept] = await Promise.all([snapshot.row("select count(*) as runs from kept_costs"), warm()]);
+    expect([kept, snapshot.isPriced]).toEqual([{ runs: 3 }, true]);
+  });
+});
+
+test("tables of another version or an unfinished source give a notice, and no all-clear", async () => {
   const w = world();
   w.adf();
   await w.sync();
@@ -121,6 +148,9 @@ test("tables of another version give a notice, and no all-clear", async () => {
   expect(await page("/hung")).toMatch(/Another version of runledger .*sales.* runledger rebuild .* may lack some/);
   await w.publish();
   expect(await page("/hung")).toMatch(/^(?!.*Another version).*No open run/);
+  await w.lake.tables.replace("_staged/plant/first.parquet", Buffer.alloc(1));
+  w.pass(15 * MINUTE);
+  expect(await page("/hung")).toMatch(/The first tables of plant are not finished.* may lack some/);
 });
 
 test("in Azure, a reader of tables alone, without a configuration, sees each publish and each source's trouble", {

@@ -218,7 +218,7 @@ export function listPage(list: AttentionList): Page {
           ? pagedTable(request, listing, rows)
           : address.all("page")
             ? empty(html`The list ends before this page. <a href="${address.with({})}">Go to its start</a>`)
-            : await emptyList(request, list, notices.length > 0 || snapshot.isOutdated);
+            : await emptyList(request, list, notices.length > 0 || snapshot.isInDoubt);
       const controls = [filterForm(request, sourceFields(request)), list.hasPeriod && periodPicker(request)];
       const above = html`<a href="${address.to("/", list.hasPeriod ? samePeriod(request) : {})}" data-back>Overview</a>`;
       return {

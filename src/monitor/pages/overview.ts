@@ -36,7 +36,7 @@ export const overview: Page = {
 
     if (sources.some(({ checked_at }) => checked_at) || (await has("kept_days"))) {
       const top = heading("Overview", [sourceForm, periodPicker(request)]);
-      const isInDoubt = notices.length > 0 || snapshot.isOutdated;
+      const isInDoubt = notices.length > 0 || snapshot.isInDoubt;
       return { title: "Overview", body: html`${top}${notices}${await runsOverview(request, sources, isInDoubt)}` };
     }
     if (await has("kept_daily_events")) {

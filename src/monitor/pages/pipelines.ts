@@ -1,12 +1,15 @@
 import { html } from "hono/html";
+import type { Condition } from "../../datasets/runs/filter.ts";
+import { cellText } from "../../sql/cell.ts";
+import type { ResultRow } from "../../sql/duckdb.ts";
 import { runsInScope } from "../listed-runs.ts";
 import { type Page, type PageRequest, samePeriod } from "../page-request.ts";
 import { heading, nothingFound } from "../parts/blocks.ts";
 import { ago, cost, duration, percent, pipelineLink, slowerBadge, whole } from "../parts/cells.ts";
 import { filterForm, periodPicker, sourceFields } from "../parts/forms.ts";
 import { SOURCE_COLUMN } from "../parts/run-columns.ts";
-import { type Listing, pagedTable, pageOf, TABLE_FILTERS } from "../parts/table.ts";
-import { COSTS, DURATIONS, OUTCOMES, runsAndCosts } from "../run-history.ts";
+import { type Listing, orderOf, pagedTable, pageOf, TABLE_FILTERS } from "../parts/table.ts";
+import { COSTS, costsWhere, DURATIONS, OUTCOMES } from "../run-history.ts";
 import { sourceNotices } from "../source-health.ts";
 
 function listingOf(request: PageRequest): Listing {
@@ -48,25 +51,41 @@ function listingOf(request: PageRequest): Listing {
   };
 }
 
+/** What tells pipelines apart within a source. Some imported runs have no pipeline's name. */
+const KEY = "coalesce(lower(pipeline_name), '')";
+
+/** Costs take longest to work out. So only the page's own pipelines are priced, unless the order depends on the costs. */
+async function pageOfPipelines(request: PageRequest, listing: Listing): Promise<ResultRow[]> {
+  const inScope = await runsInScope(request);
+  const costsOf = async (runs: Condition): Promise<string> =>
+    `select source, ${KEY} as key, ${COSTS} ${await costsWhere(request, runs)} group by source, key`;
+  const isByCost = orderOf(request.address, listing).includes("known_cost");
+  const rows = await pageOf(
+    request,
+    listing,
+    `select *, lower(pipeline_name) as name, percentiles_ms[1] as median_ms, percentiles_ms[2] as p95_ms
+    from (
+      select source, key, arg_max(pipeline_name, run_at) as pipeline_name, ${OUTCOMES}, ${DURATIONS}, max(run_at) as last_at
+      from (select *, ${KEY} as key from run_facts where ${inScope}) group by source, key
+    )
+    left join (select source, ${KEY} as key, is_slower, slowdown from kept_trends where is_slower = 1) using (source, key)
+    ${isByCost ? `left join (${await costsOf({ sql: inScope, parameters: {} })}) using (source, key)` : ""}
+    where contains(key, lower(cast($search as varchar)))`,
+    { search: request.address.one("search")?.trim() ?? "" },
+  );
+  if (isByCost || rows.length === 0) return rows;
+  const parameters = Object.fromEntries(rows.map(({ key }, at) => [`key${at}`, cellText(key)]));
+  const sql = `${inScope} and ${KEY} in (${Object.keys(parameters).map((name) => `cast($${name} as varchar)`)})`;
+  const costs = await request.snapshot.rows(await costsOf({ sql, parameters }), parameters);
+  return rows.map((row) => ({ ...row, ...costs.find(({ source, key }) => source === row.source && key === row.key) }));
+}
+
 export const pipelines: Page = {
   filters: ["from", "to", "search", ...TABLE_FILTERS],
   defaultFrom: "30d",
   async render(request) {
     const listing = listingOf(request);
-    const runs = await runsAndCosts(request, { sql: await runsInScope(request), parameters: {} });
-    const rows = await pageOf(
-      request,
-      listing,
-      `select p.* exclude (percentiles_ms), lower(p.pipeline_name) as name, percentiles_ms[1] as median_ms, percentiles_ms[2] as p95_ms,
-        t.is_slower, case when t.is_slower = 1 then t.slowdown end as slowdown
-      from (
-        select source, arg_max(pipeline_name, run_at) as pipeline_name, ${OUTCOMES}, ${DURATIONS}, ${COSTS}, max(run_at) as last_at
-        from (${runs.sql}) as r group by source, lower(r.pipeline_name)
-      ) as p
-      left join kept_trends as t on t.source = p.source and lower(t.pipeline_name) = lower(p.pipeline_name)
-      where contains(lower(coalesce(p.pipeline_name, '')), lower(cast($search as varchar)))`,
-      { search: request.address.one("search")?.trim() ?? "" },
-    );
+    const rows = await pageOfPipelines(request, listing);
     const form = filterForm(request, [{ name: "search", label: "Search names" }, ...sourceFields(request)]);
     const grid = rows.length > 0 ? pagedTable(request, listing, rows) : nothingFound(request, "pipelines");
     return {
