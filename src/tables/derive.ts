@@ -6,7 +6,7 @@ import { readPackageFile } from "../base/package-file.ts";
 import { withoutComments } from "../sql/macros.ts";
 import { shapeOf, type Table } from "../sql/table.ts";
 import { monthAfter, parseTableFilePath, tableFilePath } from "./paths.ts";
-import type { TableWriter } from "./table-writer.ts";
+import { FILES_AT_ONCE, type TableWriter } from "./table-writer.ts";
 
 export interface Derivation {
   to: Table;
@@ -64,7 +64,7 @@ export async function makePlanned(
   concurrency: number = 1,
 ): Promise<boolean> {
   const { derived } = writer.dataset;
-  const bases = new Map(plan.map(({ path, basis }) => [path, fingerprint(JSON.stringify(basis))]));
+  const bases = new Map(plan.map((file) => [file.path, basisOf(file)]));
   for (const path of Object.keys(derived).filter((known) => isInScope(known) && !bases.has(known))) {
     writer.remove(path);
     delete derived[path];
@@ -78,6 +78,15 @@ export async function makePlanned(
   return !plan.some(isDue);
 }
 
+/** For a planned file that was made along with another, so that it is not made again. */
+export function noteMade(writer: TableWriter, file: PlannedFile): void {
+  writer.dataset.derived[file.path] = basisOf(file);
+}
+
+function basisOf({ basis }: PlannedFile): string {
+  return fingerprint(JSON.stringify(basis));
+}
+
 /** Brings a dataset's derived tables up to date with its others. @returns false when the deadline came first. */
 export async function derive(
   writer: TableWriter,
@@ -85,7 +94,7 @@ export async function derive(
   deadline: Deadline,
   writerOf: WriterOf = () => writer,
 ): Promise<boolean> {
-  // Each round makes all the tables whose inputs are ready, so that two files are nearly always under way.
+  // Each round makes all the tables whose inputs are ready, so that several files are nearly always under way.
   for (let left = derivations; left.length > 0; ) {
     const unmade = new Set(left.map(({ to }) => to.name));
     const waiting = left.filter(({ from }) => from.some(({ name }) => unmade.has(name))).map(({ to }) => to.name);
@@ -93,7 +102,7 @@ export async function derive(
     if (ready.length === 0) throw new Error(`These tables are derived from each other: ${waiting}.`);
     const plan = ready.flatMap((rule) => planOf(writer, rule, writerOf));
     const isInScope = (path: string): boolean => ready.some(({ to }) => path.startsWith(`${to.name}/`));
-    if (!(await makePlanned(writer, isInScope, plan, deadline, 2))) return false;
+    if (!(await makePlanned(writer, isInScope, plan, deadline, FILES_AT_ONCE))) return false;
     left = left.filter((rule) => !ready.includes(rule));
   }
   return true;
@@ -108,12 +117,11 @@ function planOf(writer: TableWriter, rule: Derivation, writerOf: WriterOf): Plan
   const planned = (plainPath: string, inputs: string[][], condition: string = "true"): PlannedFile => {
     const path = tag ? plainPath.replace("__", `__${tag}-`) : plainPath;
     const make = (): Promise<void> =>
-      writer.withScratch(async (scratch) => {
+      writer.putSelect(to, path, async (scratch) => {
         const selects: string[] = [];
         for (const [index, table] of from.entries())
           selects.push(await writerOf(table).rowsOf(scratch, table, inputs[index] ?? []));
-        const select = `${derivedSelect(rule, selects)} where ${condition}`;
-        await writer.putRows(path, await scratch.toParquet(to, select));
+        return `${derivedSelect(rule, selects)} where ${condition}`;
       });
     const hashes = from.map((table, index) => inputs[index]?.map((input) => writerOf(table).files[input]?.hash));
     return { path, make, basis: [code, hashes] };

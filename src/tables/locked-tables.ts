@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { RunledgerError } from "../base/errors.ts";
 import type { Lock, MutableStore } from "../lake/store.ts";
 import { type Engine, readParquet } from "../sql/duckdb.ts";
@@ -9,6 +10,9 @@ export class StaleTables extends Error {}
 
 /** tables/ as one publisher sees it, for as long as it holds its lock. */
 export class LockedTables {
+  /** DuckDB's memory is enough for two statements at once. */
+  private readonly turns = pLimit(2);
+
   constructor(
     private readonly tables: MutableStore,
     private readonly lock: Lock,
@@ -25,6 +29,11 @@ export class LockedTables {
 
   withScratch<T>(work: (scratch: ParquetScratch) => Promise<T>): Promise<T> {
     return ParquetScratch.use(this.engine, work);
+  }
+
+  /** The same, when DuckDB has room. The work must not ask for another turn. */
+  inTurn<T>(work: (scratch: ParquetScratch) => Promise<T>): Promise<T> {
+    return this.turns(() => this.withScratch(work));
   }
 
   /** A SELECT of the rows in one or more Parquet files. Those of a lake in Azure are copied into the scratch folder. */

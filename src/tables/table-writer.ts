@@ -5,6 +5,12 @@ import { contentHash, type DatasetFiles, isContentOf, stagedPath, type TableFile
 import type { ParquetFile, ParquetScratch } from "./parquet-scratch.ts";
 import { isPrivate, parseTableFilePath } from "./paths.ts";
 
+/** Only two files are worked out at once. Those that are being stored meanwhile keep no core waiting for the disk. */
+export const FILES_AT_ONCE = 4;
+
+/** Makes a SELECT, which may read files in the scratch folder. */
+export type Select = (scratch: ParquetScratch) => Promise<string>;
+
 /** Writes one dataset's files for one source. No reader sees them before the whole publish has finished. */
 export class TableWriter {
   /** @param live has the source's files that readers see now. */
@@ -27,6 +33,10 @@ export class TableWriter {
 
   withScratch<T>(work: (scratch: ParquetScratch) => Promise<T>): Promise<T> {
     return this.tables.withScratch(work);
+  }
+
+  inTurn<T>(work: (scratch: ParquetScratch) => Promise<T>): Promise<T> {
+    return this.tables.inTurn(work);
   }
 
   /** A SELECT of the rows in those of these files that exist. */
@@ -59,13 +69,20 @@ export class TableWriter {
     else await this.put(path, bytes, { rows, days });
   }
 
+  /** Makes a file hold the rows of a SELECT. */
+  async putSelect(table: Table, path: string, select: Select, days?: number): Promise<void> {
+    await this.putRows(
+      path,
+      await this.inTurn(async (scratch) => scratch.toParquet(table, await select(scratch))),
+      days,
+    );
+  }
+
   /** Makes a small file hold exactly these rows. */
   async writeRows(table: Table, path: string, rows: Row[]): Promise<void> {
     const lines = rows.map((row) => `${JSON.stringify({ source: this.source, ...row })}\n`).join("");
     if (!lines) return this.remove(path);
-    await this.withScratch(async (scratch) =>
-      this.putRows(path, await scratch.toParquet(table, await scratch.fromLines(table, [lines]))),
-    );
+    await this.putSelect(table, path, (scratch) => scratch.fromLines(table, [lines]));
   }
 
   remove(path: string): void {

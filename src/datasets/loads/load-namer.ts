@@ -7,7 +7,7 @@ import { wellFormedJson } from "../../tables/cells.ts";
 import { derivedQuery } from "../../tables/derive.ts";
 import type { ParquetScratch } from "../../tables/parquet-scratch.ts";
 import type { PublishJob } from "../../tables/publish-job.ts";
-import type { TableWriter } from "../../tables/table-writer.ts";
+import type { Select, TableWriter } from "../../tables/table-writer.ts";
 import { definitionEvents } from "../definitions/tables.ts";
 import type { RunsOptions } from "../runs/publish/publish-runs.ts";
 import { pipelineRuns } from "../runs/tables.ts";
@@ -31,13 +31,12 @@ const ANSWER_TYPES = {
   place_varies: "integer",
 };
 
-export interface Recipe {
+export interface Naming {
   /** Everything that the rows depend on. */
   basis: unknown;
-  select(scratch: ParquetScratch): Promise<string>;
+  /** A SELECT of the loads, and whether any of them has a name. */
+  name(scratch: ParquetScratch): Promise<{ select: string; hasNames: boolean }>;
 }
-
-type Select = Recipe["select"];
 
 export class LoadNamer {
   private readonly queries = {
@@ -68,8 +67,8 @@ export class LoadNamer {
     return new LoadNamer(DatedFiles.of(runs, pipelineRuns), hasFields, versions, events);
   }
 
-  /** @param activities has one file. @param ifNameless is the SELECT to give instead when none of its loads has a name. */
-  recipeFor(activities: DatedFiles, ifNameless?: string): Recipe {
+  /** @param activities has one file. */
+  namingOf(activities: DatedFiles): Naming {
     const file = activities.files[0] as DatedFile;
     const span = { from: file.first - RUN_DAYS * DAY, to: file.last + (RUN_DAYS + 1) * DAY };
     const versions = during(this.versions, span);
@@ -81,7 +80,7 @@ export class LoadNamer {
         [activities.hashes, runs.hashes, this.hasFields],
         versions.map(({ key, hash, from, earliest }) => [key, hash, from, earliest]),
       ],
-      select: async (scratch) => {
+      name: async (scratch) => {
         const activityRows = await activities.select(scratch);
         const history = new DefinitionHistory(versions, await this.textsOf(scratch, versions, activityRows));
         const changes = [span.from, ...history.changes.filter((time) => time > span.from)];
@@ -94,8 +93,7 @@ export class LoadNamer {
           needs as (${await needsOf(scratch, history)}),
           loading as (\n${expand(loading, macros)}\n)`;
         const { answers, hasNames } = await answersTo(scratch, `with ${steps}\n${facts}`, history);
-        if (ifNameless && !hasNames) return ifNameless;
-        return `with ${steps}, answers as (${answers}) from (\n${named}\n)`;
+        return { select: `with ${steps}, answers as (${answers}) from (\n${named}\n)`, hasNames };
       },
     };
   }

@@ -2,18 +2,23 @@
 // function of other files alone, so the order in which runs and definitions arrived makes no difference.
 import { withoutComments } from "../../sql/macros.ts";
 import type { Table } from "../../sql/table.ts";
-import { emptySelect } from "../../sql/types.ts";
-import { derivedQuery, makePlanned, type PlannedFile } from "../../tables/derive.ts";
+import { derivedQuery, makePlanned, noteMade, type PlannedFile } from "../../tables/derive.ts";
 import { tableFilePath } from "../../tables/paths.ts";
 import type { PublishJob } from "../../tables/publish-job.ts";
-import type { TableWriter } from "../../tables/table-writer.ts";
+import { FILES_AT_ONCE, type Select, type TableWriter } from "../../tables/table-writer.ts";
 import { activityRuns } from "../runs/tables.ts";
 import { type DatedFile, DatedFiles } from "./dated-files.ts";
-import { LoadNamer, type Recipe } from "./load-namer.ts";
+import { LoadNamer, type Naming } from "./load-namer.ts";
 import { loadDays, namedLoads, tableLoads, tableMonths } from "./tables.ts";
 
 /** As far as queries/derived/table_loads.sql looks back. */
 const HISTORY_DAYS = 100;
+
+interface Recipe {
+  /** Everything that the rows depend on. */
+  basis: unknown;
+  select: Select;
+}
 
 /** @returns false when the deadline came first. */
 export async function publishLoads(job: PublishJob<unknown>): Promise<boolean> {
@@ -21,7 +26,7 @@ export async function publishLoads(job: PublishJob<unknown>): Promise<boolean> {
   const runs = job.writerOf("runs");
   if (!runs) return true;
   const make = (table: Table, plan: PlannedFile[]): Promise<boolean> =>
-    makePlanned(writer, (path) => path.startsWith(`${table.name}/`), plan, deadline, 2);
+    makePlanned(writer, (path) => path.startsWith(`${table.name}/`), plan, deadline, FILES_AT_ONCE);
   const fromEach = (table: Table, { files }: DatedFiles, recipeOf: (file: DatedFile) => Recipe): Promise<boolean> =>
     make(
       table,
@@ -30,9 +35,8 @@ export async function publishLoads(job: PublishJob<unknown>): Promise<boolean> {
 
   const activities = DatedFiles.of(runs, activityRuns);
   const namer = await LoadNamer.open(job, runs);
-  // Loads without any name have nothing to be compared with, so such a file goes straight to table_loads.
-  const naming = (file: DatedFile): Recipe => namer.recipeFor(activities.only(file), emptySelect(namedLoads));
-  if (!(await fromEach(namedLoads, activities, naming))) return false;
+  const naming = activities.files.map((file) => namingFile(writer, file, namer.namingOf(activities.only(file))));
+  if (!(await make(namedLoads, naming))) return false;
 
   const named = DatedFiles.of(writer, namedLoads);
   if (!(await fromEach(loadDays, named, (file) => query("load_days", { named_loads: named.only(file) })))) return false;
@@ -40,7 +44,7 @@ export async function publishLoads(job: PublishJob<unknown>): Promise<boolean> {
   const days = DatedFiles.of(writer, loadDays);
   const compared = (file: DatedFile): Recipe => {
     const own = named.where(({ path }) => path === pathIn(namedLoads, file));
-    if (own.files.length === 0) return uncompared(namer.recipeFor(activities.only(file)));
+    if (own.files.length === 0) return uncompared(namer.namingOf(activities.only(file)));
     return query("table_loads", { named_loads: own, load_days: days.upTo(file, HISTORY_DAYS) });
   };
   const months = [...new Set(days.files.map(({ month }) => month))].map((month) => {
@@ -56,18 +60,34 @@ function pathIn(table: Table, { path }: DatedFile): string {
   return path.replace(/^\w+/, table.name);
 }
 
-function uncompared({ basis, select }: Recipe): Recipe {
-  return {
-    basis,
-    select: async (scratch) => `select *, null as usual_rows, null as finding from (${await select(scratch)})`,
+/** Loads without any name have nothing to be compared with, so such a file goes straight to table_loads. */
+function namingFile(writer: TableWriter, file: DatedFile, { basis, name }: Naming): PlannedFile {
+  const path = pathIn(namedLoads, file);
+  const make = async (): Promise<void> => {
+    const { table, rows } = await writer.inTurn(async (scratch) => {
+      const { select, hasNames } = await name(scratch);
+      const table = hasNames ? namedLoads : tableLoads;
+      return { table, rows: await scratch.toParquet(table, withoutFindings(select)) };
+    });
+    await writer.putRows(pathIn(table, file), rows, file.days);
+    if (table === namedLoads) return;
+    writer.remove(path);
+    noteMade(writer, { ...plan, path: pathIn(table, file) });
   };
+  const plan = { path, make, basis: [basis, file.days] };
+  return plan;
+}
+
+function uncompared({ basis, name }: Naming): Recipe {
+  return { basis, select: async (scratch) => withoutFindings((await name(scratch)).select) };
+}
+
+function withoutFindings(select: string): string {
+  return `select *, null as usual_rows, null as finding from (${select})`;
 }
 
 function planned(writer: TableWriter, table: Table, path: string, recipe: Recipe, days?: number): PlannedFile {
-  const make = (): Promise<void> =>
-    writer.withScratch(async (scratch) =>
-      writer.putRows(path, await scratch.toParquet(table, await recipe.select(scratch)), days),
-    );
+  const make = (): Promise<void> => writer.putSelect(table, path, recipe.select, days);
   return { path, make, basis: [recipe.basis, days] };
 }
 

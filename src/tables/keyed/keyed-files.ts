@@ -5,7 +5,7 @@ import { each } from "../../base/each.ts";
 import type { ResultRow } from "../../sql/duckdb.ts";
 import type { KeyedTable } from "../../sql/table.ts";
 import type { ParquetFile } from "../parquet-scratch.ts";
-import type { TableWriter } from "../table-writer.ts";
+import { FILES_AT_ONCE, type Select, type TableWriter } from "../table-writer.ts";
 import type { Batch, DayRows } from "./batch.ts";
 import { idHash, KeyIndex, sortedHashes } from "./key-index.ts";
 import { Layout } from "./layout.ts";
@@ -65,7 +65,7 @@ export class KeyedFiles {
     const rowsOf = ({ layout, path }: Addition): number => layout.rowsIn(path);
     await each(
       additions.toSorted((a, b) => rowsOf(b) - rowsOf(a)),
-      2,
+      FILES_AT_ONCE,
       (addition) => (rowsOf(addition) > FEW_ROWS ? inTurn(() => this.merge(addition)) : this.merge(addition)),
     );
     batch.release();
@@ -75,15 +75,12 @@ export class KeyedFiles {
 
   private async merge({ table, layout, path, chunks, ids }: Addition): Promise<void> {
     const { writer } = this;
-    await writer.withScratch(async (scratch) => {
+    const merged: Select = async (scratch) => {
       const added = await stagedRows(scratch, table, chunks);
       const all = `${added} union all by name ${await writer.rowsOf(scratch, table, [path])}`;
-      await writer.putRows(
-        path,
-        await scratch.toParquet(table, preferredRows(table, all, "arrival")),
-        layout.daysOf(path),
-      );
-    });
+      return preferredRows(table, all, "arrival");
+    };
+    await writer.putSelect(table, path, merged, layout.daysOf(path));
     await this.index.add(path, ids);
   }
 
