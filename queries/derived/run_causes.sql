@@ -3,6 +3,19 @@
 -- https://learn.microsoft.com/azure/data-factory/tutorial-pipeline-failure-error-handling
 with recursive
 
+-- Each id is given its source, so that the steps below need not compare sources. DuckDB could join by source alone first.
+runs as materialized (
+    select
+        * replace (source || ' ' || run_id as run_id, source || ' ' || parent_run_id as parent_run_id),
+        run_id as plain_run_id,
+        parent_run_id as plain_parent_run_id
+    from failed_runs
+),
+
+activities as (
+    select * replace (source || ' ' || run_id as run_id, source || ' ' || child_run_id as child_run_id) from failed_activities
+),
+
 failed as (
     select
         a.*,
@@ -11,8 +24,8 @@ failed as (
         -- A loop or a branch that only reports the failure of an activity inside it.
         coalesce(a.activity_type in ('ForEach', 'IfCondition', 'Switch', 'Until')
             and (a.error_code = 'ActionFailed' or regexp_matches(a.error_message, 'inner activity|^Operation on target')), false) as passes_on
-    from failed_activities as a
-    join failed_runs as r using (run_id)
+    from activities as a
+    join runs as r using (run_id)
 ),
 
 -- What was going on beside or inside the activity that the run's message names. The pipeline got past an earlier
@@ -44,7 +57,7 @@ blamed as (
         regexp_extract_all(error_message, '^Operation on target (.+?) failed', 1)
         || regexp_extract_all(error_message, 'Inner activity name: (.+?)(?:, Error:|$)', 1)
     ) as activity_name
-    from (select run_id, error_message from failed_runs union all select run_id, error_message from suspects where is_suspect and passes_on)
+    from (select run_id, error_message from runs union all select run_id, error_message from suspects where is_suspect and passes_on)
 ),
 
 -- Each turn of a loop is judged by itself. A failure there that ended before the named one began was handled.
@@ -82,7 +95,7 @@ culprits as (
 steps_down as (
     select *
     from (
-        select run_id, child_run_id, place, false as is_by_time from culprits where child_run_id in (select run_id from failed_runs)
+        select run_id, child_run_id, place, false as is_by_time from culprits where child_run_id in (select run_id from runs)
         union all
         select c.run_id, child.run_id, c.place, true
         from (
@@ -91,7 +104,7 @@ steps_down as (
             where activity_type = 'ExecutePipeline' and child_run_id is null
             group by run_id
         ) as c
-        join failed_runs as child on child.parent_run_id = c.run_id
+        join runs as child on child.parent_run_id = c.run_id
         where coalesce(child.ended_at >= c.started_at, true) and coalesce(child.started_at <= c.ended_at, true)
     )
     where child_run_id <> run_id
@@ -102,6 +115,7 @@ steps_down as (
 origins as (
     select
         r.run_id,
+        r.plain_run_id,
         r.pipeline_name,
         c.* exclude (source, run_id, error_message, error_signature),
         coalesce(c.error_message, r.error_message) as error_message,
@@ -109,7 +123,7 @@ origins as (
         coalesce((r.run_id, c.child_run_id) in (select (run_id, child_run_id) from steps_down), false)
             or coalesce(c.activity_type = 'ExecutePipeline' and c.child_run_id is null
                 and r.run_id in (select run_id from steps_down where is_by_time), false) as leads_down
-    from failed_runs as r
+    from runs as r
     left join culprits as c using (run_id)
 ),
 
@@ -120,7 +134,7 @@ steps_up as (
         select child_run_id as run_id, run_id as parent_run_id from steps_down
         union all
         select child.run_id, parent.run_id
-        from failed_runs as child
+        from runs as child
         join origins as parent on parent.run_id = child.parent_run_id
         where parent.activity_run_id is null or contains(parent.error_message, child.error_message)
     )
@@ -128,7 +142,7 @@ steps_up as (
 ),
 
 descent as (
-    select run_id, run_id as reached, cast([] as bigint[]) as places from failed_runs
+    select run_id, run_id as reached, cast([] as bigint[]) as places from runs
     union all
     select d.run_id, s.child_run_id, list_append(d.places, s.place)
     from descent as d
@@ -137,7 +151,7 @@ descent as (
 ),
 
 ascent as (
-    select run_id, run_id as reached, 0 as depth from failed_runs
+    select run_id, run_id as reached, 0 as depth from runs
     union all
     select a.run_id, s.parent_run_id, a.depth + 1 from ascent as a join steps_up as s on s.run_id = a.reached where a.depth < 50
 ),
@@ -159,11 +173,11 @@ causes as (
 )
 
 select
-    r.* exclude (error_signature),
-    root.run_id as root_run_id,
+    r.* exclude (error_signature) replace (r.plain_run_id as run_id, r.plain_parent_run_id as parent_run_id),
+    root.plain_run_id as root_run_id,
     root.pipeline_name as root_pipeline_name,
     root.run_group_id as root_run_group_id,
-    c.run_id as cause_run_id,
+    c.plain_run_id as cause_run_id,
     c.pipeline_name as cause_pipeline_name,
     c.activity_run_id as cause_activity_run_id,
     c.activity_name as cause_activity_name,
@@ -176,7 +190,7 @@ select
     count(*) over (partition by r.run_id) - 1 as other_causes,
     c.times,
     coalesce(not c.is_named, false) as is_inferred
-from failed_runs as r
+from runs as r
 join causes as c on c.failed_run_id = r.run_id
 join (select run_id, arg_max(reached, depth) as reached from ascent group by run_id) as up on up.run_id = r.run_id
-join failed_runs as root on root.run_id = up.reached
+join runs as root on root.run_id = up.reached

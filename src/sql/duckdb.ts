@@ -39,7 +39,12 @@ export function globLiteral(path: string): string {
 
 /** A SELECT of all the rows in these files. */
 export function readParquet(paths: string[], haveOtherColumns: boolean = false): string {
-  return `select * from read_parquet([${paths.map(globLiteral).join(", ")}], hive_partitioning = false, union_by_name = ${haveOtherColumns})`;
+  return `select * from ${parquetFiles(paths, haveOtherColumns)}`;
+}
+
+/** The same for a FROM clause. Its hidden column file_index is a file's place in the list, from 0. */
+export function parquetFiles(paths: string[], haveOtherColumns: boolean = false): string {
+  return `read_parquet([${paths.map(globLiteral).join(", ")}], hive_partitioning = false, union_by_name = ${haveOtherColumns})`;
 }
 
 async function loadDuckDb(): Promise<typeof import("./duckdb-library.ts")> {

@@ -1,12 +1,15 @@
 // Files that are worked out from other files. Each is made again only when its inputs or its SQL have changed.
+import pMap from "p-map";
 import type { Deadline } from "../base/deadline.ts";
 import { each } from "../base/each.ts";
 import { fingerprint } from "../base/hash.ts";
 import { readPackageFile } from "../base/package-file.ts";
+import { literal } from "../sql/duckdb.ts";
 import { withoutComments } from "../sql/macros.ts";
 import { shapeOf, type Table } from "../sql/table.ts";
 import { monthAfter, parseTableFilePath, tableFilePath } from "./paths.ts";
-import { FILES_AT_ONCE, type TableWriter } from "./table-writer.ts";
+import { FEW_ROWS, inStatements, type Statement } from "./small-files.ts";
+import { FILES_AT_ONCE, type Select, type TableWriter } from "./table-writer.ts";
 
 export interface Derivation {
   to: Table;
@@ -23,6 +26,11 @@ export interface Derivation {
   tag?: string;
   /** A month gets no file unless this input has one in or beside that month. */
   onlyWith?: Table;
+  /**
+   * Its SQL joins, groups and ranks only rows with the same `source`. One statement then makes several small files, and
+   * the inputs of each pass for a source of their own.
+   */
+  keepsSourcesApart?: boolean;
 }
 
 /** The writer of the dataset that has a table. */
@@ -45,10 +53,18 @@ export function derivedSelect({ from, sql }: Derivation, inputs: string[]): stri
 }
 
 /** A file that should exist, unless it turns out to have no rows. */
-export interface PlannedFile {
+interface WantedFile {
   path: string;
   /** Everything that its content depends on. */
   basis: unknown;
+}
+
+export interface PlannedFile extends WantedFile {
+  make(): Promise<void>;
+}
+
+interface Job {
+  files: WantedFile[];
   make(): Promise<void>;
 }
 
@@ -63,28 +79,38 @@ export async function makePlanned(
   deadline: Deadline,
   concurrency: number = 1,
 ): Promise<boolean> {
-  const { derived } = writer.dataset;
-  const bases = new Map(plan.map((file) => [file.path, basisOf(file)]));
-  for (const path of Object.keys(derived).filter((known) => isInScope(known) && !bases.has(known))) {
-    writer.remove(path);
-    delete derived[path];
-  }
-  const isDue = ({ path }: PlannedFile): boolean => derived[path] !== bases.get(path);
-  await each(plan.filter(isDue), concurrency, async ({ path, make }) => {
-    if (deadline.passed) return;
-    await make();
-    derived[path] = bases.get(path) ?? "";
-  });
-  return !plan.some(isDue);
+  removeUnplanned(writer, isInScope, plan);
+  const jobs = dueIn(writer, plan).map((file) => ({ files: [file], make: file.make }));
+  return runJobs(writer, jobs, deadline, concurrency);
 }
 
 /** For a planned file that was made along with another, so that it is not made again. */
-export function noteMade(writer: TableWriter, file: PlannedFile): void {
-  writer.dataset.derived[file.path] = basisOf(file);
+export function noteMade(writer: TableWriter, { path, basis }: WantedFile): void {
+  writer.dataset.derived[path] = fingerprint(JSON.stringify(basis));
 }
 
-function basisOf({ basis }: PlannedFile): string {
-  return fingerprint(JSON.stringify(basis));
+function dueIn<File extends WantedFile>({ dataset }: TableWriter, plan: File[]): File[] {
+  return plan.filter(({ path, basis }) => dataset.derived[path] !== fingerprint(JSON.stringify(basis)));
+}
+
+function removeUnplanned(writer: TableWriter, isInScope: (path: string) => boolean, plan: WantedFile[]): void {
+  const { derived } = writer.dataset;
+  const paths = new Set(plan.map(({ path }) => path));
+  for (const path of Object.keys(derived).filter((known) => isInScope(known) && !paths.has(known))) {
+    writer.remove(path);
+    delete derived[path];
+  }
+}
+
+async function runJobs(writer: TableWriter, jobs: Job[], deadline: Deadline, concurrency: number): Promise<boolean> {
+  let left = jobs.length;
+  await each(jobs, concurrency, async ({ files, make }) => {
+    if (deadline.passed) return;
+    await make();
+    for (const file of files) noteMade(writer, file);
+    left--;
+  });
+  return left === 0;
 }
 
 /** Brings a dataset's derived tables up to date with its others. @returns false when the deadline came first. */
@@ -100,41 +126,91 @@ export async function derive(
     const waiting = left.filter(({ from }) => from.some(({ name }) => unmade.has(name))).map(({ to }) => to.name);
     const ready = left.filter(({ to }) => !waiting.includes(to.name));
     if (ready.length === 0) throw new Error(`These tables are derived from each other: ${waiting}.`);
-    const plan = ready.flatMap((rule) => planOf(writer, rule, writerOf));
+    const plans = ready.map((rule) => ({ rule, plan: planOf(writer, rule, writerOf) }));
     const isInScope = (path: string): boolean => ready.some(({ to }) => path.startsWith(`${to.name}/`));
-    if (!(await makePlanned(writer, isInScope, plan, deadline, FILES_AT_ONCE))) return false;
+    removeUnplanned(
+      writer,
+      isInScope,
+      plans.flatMap(({ plan }) => plan),
+    );
+    const jobs = plans.flatMap(({ rule, plan }) => jobsFor(writer, rule, dueIn(writer, plan), writerOf));
+    if (!(await runJobs(writer, jobs, deadline, FILES_AT_ONCE))) return false;
     left = left.filter((rule) => !ready.includes(rule));
   }
   return true;
 }
 
-function planOf(writer: TableWriter, rule: Derivation, writerOf: WriterOf): PlannedFile[] {
+interface DerivedFile extends WantedFile {
+  /** Some files of each table in the derivation's `from`. */
+  inputs: string[][];
+  /** How many those have. */
+  rows: number;
+}
+
+function planOf(writer: TableWriter, rule: Derivation, writerOf: WriterOf): DerivedFile[] {
   const { to, from, sql, monthsBeside, tag, onlyWith } = rule;
   const paths = from.map((table) => writerOf(table).pathsOf(table));
   const [firstPaths = []] = paths;
   if (firstPaths.length === 0) return [];
   const code = fingerprint(JSON.stringify([withoutComments(sql()), shapeOf(to)]));
-  const planned = (plainPath: string, inputs: string[][], condition: string = "true"): PlannedFile => {
-    const path = tag ? plainPath.replace("__", `__${tag}-`) : plainPath;
-    const make = (): Promise<void> =>
-      writer.putSelect(to, path, async (scratch) => {
-        const selects: string[] = [];
-        for (const [index, table] of from.entries())
-          selects.push(await writerOf(table).rowsOf(scratch, table, inputs[index] ?? []));
-        return `${derivedSelect(rule, selects)} where ${condition}`;
-      });
-    const hashes = from.map((table, index) => inputs[index]?.map((input) => writerOf(table).files[input]?.hash));
-    return { path, make, basis: [code, hashes] };
+  const planned = (plainPath: string, inputs: string[][]): DerivedFile => {
+    const files = from.map((table, index) => inputs[index]?.map((input) => writerOf(table).files[input]) ?? []);
+    return {
+      path: tag ? plainPath.replace("__", `__${tag}-`) : plainPath,
+      basis: [code, files.map((list) => list.map((file) => file?.hash))],
+      inputs,
+      rows: files.flat().reduce((sum, file) => sum + (file?.rows ?? 0), 0),
+    };
   };
   if (monthsBeside === undefined)
     return firstPaths.map((path) => planned(to.name + path.slice(from[0].name.length), [[path]]));
 
-  const monthOf = (path: string): string => parseTableFilePath(path)?.month ?? "";
   return [...new Set(firstPaths.map(monthOf))].flatMap((month) => {
     const [first, last] = [monthAfter(month, -monthsBeside), monthAfter(month, monthsBeside)];
     const inputs = paths.map((list) => list.filter((path) => monthOf(path) >= first && monthOf(path) <= last));
     if (onlyWith && !inputs[from.indexOf(onlyWith)]?.length) return [];
-    const ownRows = monthsBeside > 0 ? `strftime(run_date, '%Y-%m') = '${month}'` : undefined;
-    return planned(tableFilePath(to.name, writer.source, `${month}-01`), inputs, ownRows);
+    return planned(tableFilePath(to.name, writer.source, `${month}-01`), inputs);
   });
+}
+
+/** A file's own size decides which way it is made, so the same inputs always give the same bytes. */
+function jobsFor(writer: TableWriter, rule: Derivation, due: DerivedFile[], writerOf: WriterOf): Job[] {
+  /** @param month is SQL for the month of a row's file. */
+  const rowsFrom = async (rowsOf: (table: Table, index: number) => Promise<string>, month: string): Promise<string> => {
+    const inputs = await pMap(rule.from, rowsOf, { concurrency: 1 });
+    return `${derivedSelect(rule, inputs)} where ${rule.monthsBeside ? `strftime(run_date, '%Y-%m') = ${month}` : "true"}`;
+  };
+  const alone = (file: DerivedFile): Job => {
+    const select: Select = (scratch) =>
+      rowsFrom(
+        (table, at) => writerOf(table).rowsOf(scratch, table, file.inputs[at] ?? []),
+        literal(monthOf(file.path)),
+      );
+    return { files: [file], make: () => writer.putSelect(rule.to, file.path, select) };
+  };
+  const together = ({ files }: Statement<DerivedFile>): Job => {
+    const number = "cast(source as integer)";
+    const select: Select = async (scratch) => {
+      const rows = await rowsFrom(
+        (table, at) =>
+          writerOf(table).rowsApart(
+            scratch,
+            table,
+            files.map(({ inputs }) => inputs[at] ?? []),
+          ),
+        `[${files.map(({ path }) => literal(monthOf(path)))}][${number} + 1]`,
+      );
+      return `select * replace (${literal(writer.source)} as source), ${number} as file_number from (${rows})`;
+    };
+    return { files, make: () => writer.putSelects(rule.to, files, select, "file_number") };
+  };
+  const isSmall = ({ rows }: DerivedFile): boolean => rule.keepsSourcesApart === true && rows <= FEW_ROWS;
+  return [
+    ...due.filter((file) => !isSmall(file)).map(alone),
+    ...inStatements(due.filter(isSmall), ({ rows }) => rows).map(together),
+  ];
+}
+
+function monthOf(path: string): string {
+  return parseTableFilePath(path)?.month ?? "";
 }

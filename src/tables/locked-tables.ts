@@ -2,7 +2,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { RunledgerError } from "../base/errors.ts";
 import type { Lock, MutableStore } from "../lake/store.ts";
-import { type Engine, readParquet } from "../sql/duckdb.ts";
+import { type Engine, parquetFiles } from "../sql/duckdb.ts";
 import { ParquetScratch } from "./parquet-scratch.ts";
 
 /** The files are not what their manifest says, or the ledger is another, so the dataset's tables have to be made again. */
@@ -37,13 +37,13 @@ export class LockedTables {
   }
 
   /** A SELECT of the rows in one or more Parquet files. Those of a lake in Azure are copied into the scratch folder. */
-  async rowsAt(scratch: ParquetScratch, paths: string[]): Promise<string> {
+  async rowsAt(scratch: ParquetScratch, paths: string[], columns: string = "*"): Promise<string> {
     const { localFolder } = this.tables;
     const localPaths: string[] = [];
     for (const path of paths) {
       if (localFolder) localPaths.push(join(localFolder, path));
       else localPaths.push(await scratch.put([(await this.tables.read(path)) ?? ""]));
     }
-    return readParquet(localPaths);
+    return `select ${columns} from ${parquetFiles(localPaths)}`;
   }
 }

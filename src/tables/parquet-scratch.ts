@@ -14,6 +14,8 @@ export interface ParquetFile {
   select: string;
 }
 
+const FORMAT = "format parquet, compression snappy";
+
 /** DuckDB's type for each column. */
 type Types = Record<string, string>;
 
@@ -45,7 +47,7 @@ export class ParquetScratch {
       if (cause instanceof RunledgerError || !codeOf(cause)) throw cause;
       throw scratchError(messageOf(cause), cause);
     } finally {
-      for (const path of scratch.paths) rmSync(path, { force: true });
+      for (const path of scratch.paths) rmSync(path, { force: true, recursive: true });
     }
   }
 
@@ -81,13 +83,37 @@ export class ParquetScratch {
     return this.copy(`${inTableTypes(table, select)} ${order}`, `preserve_order ${order !== ""}`);
   }
 
+  /**
+   * The same for several files at once. A file's bytes do not depend on the others. They can differ from those of
+   * `toParquet`, where DuckDB marks a column as required when it can tell that no value is null.
+   * @param part is an SQL expression for the number of a row's file, from 0. A file without rows is undefined.
+   */
+  async toParquetFiles(
+    table: Table,
+    select: string,
+    part: string,
+    count: number,
+  ): Promise<(ParquetFile | undefined)[]> {
+    const parted = { ...table, columns: { ...table.columns, part: ["integer", ""] } } satisfies Table;
+    const order = table.order.length > 0 ? `order_by (${table.order.join(", ")}),` : "";
+    const written = await this.engine.rows(
+      `copy (${inTableTypes(parted, `select *, ${part} as part from (${select})`)}) to ${literal(this.newPath())}
+      (${FORMAT}, ${order} partition_by part, return_stats)`,
+    );
+    const files: (ParquetFile | undefined)[] = new Array(count).fill(undefined);
+    for (const { filename, count: rows } of written) {
+      const at = Number(/part=(\d+)[/\\][^/\\]+$/.exec(String(filename))?.[1]);
+      if (!(at < count) || files[at]) throw new Error(`DuckDB wrote a file that was not asked for: ${filename}`);
+      files[at] = fileAt(String(filename), rows);
+    }
+    return files;
+  }
+
   /** A SELECT as a file. @param options are those of DuckDB's COPY. */
   async copy(select: string, options: string): Promise<ParquetFile> {
     const path = this.newPath();
-    const [written] = await this.engine.rows(
-      `copy (${select}) to ${literal(path)} (format parquet, compression snappy, ${options})`,
-    );
-    return { bytes: readFileSync(path), rows: Number(written?.Count), select: readParquet([path]) };
+    const [written] = await this.engine.rows(`copy (${select}) to ${literal(path)} (${FORMAT}, ${options})`);
+    return fileAt(path, written?.Count);
   }
 
   /** Writes a temporary file, and gives its path. */
@@ -102,6 +128,10 @@ export class ParquetScratch {
     this.paths.push(path);
     return path;
   }
+}
+
+function fileAt(path: string, rows: unknown): ParquetFile {
+  return { bytes: readFileSync(path), rows: Number(rows), select: readParquet([path]) };
 }
 
 function struct(types: Types): string {

@@ -1,3 +1,4 @@
+import { each } from "../base/each.ts";
 import type { Row, Table } from "../sql/table.ts";
 import { emptySelect } from "../sql/types.ts";
 import { type LockedTables, StaleTables } from "./locked-tables.ts";
@@ -45,6 +46,15 @@ export class TableWriter {
     return places.length === 0 ? emptySelect(table) : this.tables.rowsAt(scratch, places);
   }
 
+  /** A SELECT of the rows in several lists of files, in which `source` is the number of a row's list. */
+  async rowsApart(scratch: ParquetScratch, table: Table, lists: string[][]): Promise<string> {
+    const places = lists.map((paths) => paths.flatMap((path) => this.placeOf(path) ?? []));
+    const numbers = places.flatMap((list, at) => list.map(() => at));
+    if (numbers.length === 0) return emptySelect(table);
+    const source = `cast([${numbers}][cast(file_index as integer) + 1] as varchar)`;
+    return this.tables.rowsAt(scratch, places.flat(), `* replace (${source} as source)`);
+  }
+
   /** Undefined when there is no such file. @throws StaleTables when it is not as it was written. */
   async read(path: string): Promise<Buffer | undefined> {
     const [place, file] = [this.placeOf(path), this.files[path]];
@@ -71,10 +81,22 @@ export class TableWriter {
 
   /** Makes a file hold the rows of a SELECT. */
   async putSelect(table: Table, path: string, select: Select, days?: number): Promise<void> {
-    await this.putRows(
-      path,
-      await this.inTurn(async (scratch) => scratch.toParquet(table, await select(scratch))),
-      days,
+    const file = await this.inTurn(async (scratch) => scratch.toParquet(table, await select(scratch)));
+    await this.putRows(path, file, days);
+  }
+
+  /** Shares out the rows of one SELECT. @param part is an SQL expression for a row's place in `files`. */
+  async putSelects(
+    table: Table,
+    files: { path: string; days?: number }[],
+    select: Select,
+    part: string,
+  ): Promise<void> {
+    const made = await this.inTurn(async (scratch) =>
+      scratch.toParquetFiles(table, await select(scratch), part, files.length),
+    );
+    await each(files.entries(), FILES_AT_ONCE, async ([at, { path, days }]) =>
+      made[at] ? this.putRows(path, made[at], days) : this.remove(path),
     );
   }
 

@@ -66,8 +66,8 @@ function namingFile(writer: TableWriter, file: DatedFile, { basis, name }: Namin
   const make = async (): Promise<void> => {
     const { table, rows } = await writer.inTurn(async (scratch) => {
       const { select, hasNames } = await name(scratch);
-      const table = hasNames ? namedLoads : tableLoads;
-      return { table, rows: await scratch.toParquet(table, withoutFindings(select)) };
+      const [table, loads] = hasNames ? [namedLoads, select] : [tableLoads, withoutFindings(select)];
+      return { table, rows: await scratch.toParquet(table, loads) };
     });
     await writer.putRows(pathIn(table, file), rows, file.days);
     if (table === namedLoads) return;

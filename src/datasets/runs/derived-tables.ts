@@ -204,4 +204,4 @@ export const RUN_DERIVATIONS: readonly Derivation[] = [
   derivation(runCauses, [failedRuns, failedActivities], 1),
   derivation(failureCauses, [runCauses]),
   eventCountsOf(runCauses),
-];
+].map((rule) => ({ ...rule, keepsSourcesApart: true }));

@@ -5,13 +5,12 @@ import { each } from "../../base/each.ts";
 import type { ResultRow } from "../../sql/duckdb.ts";
 import type { KeyedTable } from "../../sql/table.ts";
 import type { ParquetFile } from "../parquet-scratch.ts";
+import { FEW_ROWS, inStatements, type Statement } from "../small-files.ts";
 import { FILES_AT_ONCE, type Select, type TableWriter } from "../table-writer.ts";
 import type { Batch, DayRows } from "./batch.ts";
 import { idHash, KeyIndex, sortedHashes } from "./key-index.ts";
 import { Layout } from "./layout.ts";
 import { stagedRows } from "./staged-lines.ts";
-
-const FEW_ROWS = 30_000;
 
 /** One source's files of some keyed tables. */
 export class KeyedFiles {
@@ -45,47 +44,60 @@ export class KeyedFiles {
 
   async write(batch: Batch): Promise<void> {
     const { writer } = this;
-    const additions = [...batch.tables].flatMap(([table, byDay]) => {
+    const merges = [...batch.tables].flatMap(([table, byDay]) => {
       const layout = new Layout(table, writer.source, writer.live, Object.entries(writer.files));
       const byFile = new Map<string, DayRows[]>();
       for (const [day, rows] of [...byDay].sort(([a], [b]) => (a < b ? -1 : 1))) {
         const path = layout.assign(day, rows.lines.rows);
         byFile.set(path, [...(byFile.get(path) ?? []), rows]);
       }
-      return [...byFile].map(([path, days]) => ({
-        table,
-        layout,
+      const additions = [...byFile].map(([path, days]) => ({
         path,
         chunks: days.flatMap(({ lines }) => lines.chunks),
         ids: sortedHashes(...days.map(({ ids }) => ids)),
       }));
+      return inStatements(additions, ({ path }) => layout.rowsIn(path)).map((statement) => ({
+        table,
+        layout,
+        ...statement,
+      }));
     });
     // Two large merges at once would not fit in DuckDB's memory, and the rest would go to the temporary disk.
-    const inTurn = pLimit(1);
-    const rowsOf = ({ layout, path }: Addition): number => layout.rowsIn(path);
+    const alone = pLimit(1);
     await each(
-      additions.toSorted((a, b) => rowsOf(b) - rowsOf(a)),
+      merges.toSorted((a, b) => b.rows - a.rows),
       FILES_AT_ONCE,
-      (addition) => (rowsOf(addition) > FEW_ROWS ? inTurn(() => this.merge(addition)) : this.merge(addition)),
+      (merge) => (merge.rows > FEW_ROWS ? alone(() => this.merge(merge)) : this.merge(merge)),
     );
     batch.release();
     // A key that includes the day cannot be in two files.
-    for (const addition of additions) if (!addition.table.key.includes("run_date")) await this.settle(addition);
+    for (const merge of merges.filter(({ table }) => !table.key.includes("run_date")))
+      for (const addition of merge.files) await this.settle(merge, addition);
   }
 
-  private async merge({ table, layout, path, chunks, ids }: Addition): Promise<void> {
+  private async merge({ table, layout, files }: Merge): Promise<void> {
     const { writer } = this;
+    const paths = files.map(({ path }) => path);
     const merged: Select = async (scratch) => {
-      const added = await stagedRows(scratch, table, chunks);
-      const all = `${added} union all by name ${await writer.rowsOf(scratch, table, [path])}`;
+      const added = await stagedRows(
+        scratch,
+        table,
+        files.flatMap(({ chunks }) => chunks),
+      );
+      const all = `${added} union all by name ${await writer.rowsOf(scratch, table, paths)}`;
       return preferredRows(table, all, "arrival");
     };
-    await writer.putSelect(table, path, merged, layout.daysOf(path));
-    await this.index.add(path, ids);
+    const targets = paths.map((path) => ({ path, days: layout.daysOf(path) }));
+    const part = `case ${paths.map((path, at) => `when ${layout.belongsIn(path)} then ${at}`).join(" ")} end`;
+    const only = targets.length === 1 && targets[0];
+    await (only
+      ? writer.putSelect(table, only.path, merged, only.days)
+      : writer.putSelects(table, targets, merged, part));
+    await each(files, FILES_AT_ONCE, ({ path, ids }) => this.index.add(path, ids));
   }
 
   /** Leaves one row for each key that an addition's file now shares with another file. Few keys ever do. */
-  private async settle({ table, layout, path, ids }: Addition): Promise<void> {
+  private async settle({ table, layout }: Merge, { path, ids }: Addition): Promise<void> {
     const { writer } = this;
     const keyHash = `hash(${table.key})`;
     const others = writer.pathsOf(table).filter((other) => other !== path);
@@ -115,11 +127,15 @@ export class KeyedFiles {
 
 /** A batch's rows for one file. */
 interface Addition {
-  table: KeyedTable;
-  layout: Layout;
   path: string;
   chunks: Buffer[];
   ids: Float64Array;
+}
+
+/** The additions that one statement merges with their files. */
+interface Merge extends Statement<Addition> {
+  table: KeyedTable;
+  layout: Layout;
 }
 
 /** Few keys occur twice, so only those are ranked. */

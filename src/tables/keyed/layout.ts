@@ -2,7 +2,7 @@
 // days where they were, so that each new file can replace a live one.
 import type { KeyedTable } from "../../sql/table.ts";
 import type { TableFile } from "../manifest.ts";
-import { parseTableFilePath, tableFilePath } from "../paths.ts";
+import { monthAfter, parseTableFilePath, tableFilePath } from "../paths.ts";
 
 /** A file takes another day only while it stays under this, so that replacing it stays quick. */
 const ROWS_PER_FILE = 200_000;
@@ -44,7 +44,8 @@ export class Layout {
 
   /** An SQL condition for the rows that belong in a file. */
   belongsIn(path: string): string {
-    const isInMonth = `strftime(run_date, '%Y-%m') = '${parseTableFilePath(path)?.month}'`;
+    const month = parseTableFilePath(path)?.month ?? "";
+    const isInMonth = `run_date >= date '${month}-01' and run_date < date '${monthAfter(month, 1)}-01'`;
     return `${isInMonth} and (${this.daysOf(path)} >> (day(run_date) - 1)) & 1 = 1`;
   }
 
