@@ -78,7 +78,7 @@ class FolderStore implements MutableStore {
   }
 
   async stream(path: string): Promise<AsyncIterable<Uint8Array> | undefined> {
-    const handle = await this.attempt("read", path, (file) => open(file).catch(ifMissing(undefined)));
+    const handle = await this.attempt("read", path, (file) => openFile(file).catch(ifMissing(undefined)));
     return handle && this.chunks(path, handle);
   }
 
@@ -228,6 +228,11 @@ export function versionOf({ ino, mtimeMs }: Stats): string {
 async function readWhole(file: string): Promise<Buffer> {
   await pauseIfDue();
   return statSync(file).size < SMALL_FILE_BYTES ? readFileSync(file) : readFile(file);
+}
+
+/** A folder can be opened too, and would fail only when it is read. */
+async function openFile(file: string): Promise<FileHandle | undefined> {
+  return statSync(file).isDirectory() ? undefined : open(file);
 }
 
 function unlessMissing<T>(work: () => T): T | undefined {

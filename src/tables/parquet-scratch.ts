@@ -96,9 +96,10 @@ export class ParquetScratch {
   ): Promise<(ParquetFile | undefined)[]> {
     const parted = { ...table, columns: { ...table.columns, part: ["integer", ""] } } satisfies Table;
     const order = table.order.length > 0 ? `order_by (${table.order.join(", ")}),` : "";
+    // A statement that runs out of memory is run again, and must then overwrite what it had written.
     const written = await this.engine.rows(
       `copy (${inTableTypes(parted, `select *, ${part} as part from (${select})`)}) to ${literal(this.newPath())}
-      (${FORMAT}, ${order} partition_by part, return_stats)`,
+      (${FORMAT}, ${order} partition_by part, return_stats, overwrite)`,
     );
     const files: (ParquetFile | undefined)[] = new Array(count).fill(undefined);
     for (const { filename, count: rows } of written) {

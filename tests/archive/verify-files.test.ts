@@ -10,7 +10,8 @@ test("threads give each file its own verdict, in order", async () => {
   const lake = scratch();
   const textOf = (at: number) => String(at).repeat(at % 300 ? 1 : 200_000);
   const entries = Array.from({ length: 620 }, (_, at) => {
-    if (at !== 7) put(lake, `archive/${at}`, at === 600 ? `${textOf(at).slice(0, -1)}x` : textOf(at));
+    if (at === 8) put(lake, "archive/8/in-a-folder", "8");
+    else if (at !== 7) put(lake, `archive/${at}`, at === 600 ? `${textOf(at).slice(0, -1)}x` : textOf(at));
     return { path: String(at), size: textOf(at).length, sha256: sha256(textOf(at)), records: 0 };
   });
   async function* listed() {
@@ -22,6 +23,7 @@ test("threads give each file its own verdict, in order", async () => {
   expect(verdicts.map(([path]) => path)).toEqual(entries.map(({ path }) => path));
   expect(verdicts.filter(([, problem]) => problem)).toEqual([
     ["7", "is missing"],
+    ["8", "is missing"],
     ["600", expect.stringContaining("was changed")],
   ]);
 });

@@ -96,11 +96,11 @@ export class KeyedFiles {
     await each(files, FILES_AT_ONCE, ({ path, ids }) => this.index.add(path, ids));
   }
 
-  /** Leaves one row for each key that an addition's file now shares with another file. Few keys ever do. */
-  private async settle({ table, layout }: Merge, { path, ids }: Addition): Promise<void> {
+  /** Leaves one row for each key that an addition's file now shares with a file outside its merge. Few keys ever do. */
+  private async settle({ table, layout, files }: Merge, { path, ids }: Addition): Promise<void> {
     const { writer } = this;
     const keyHash = `hash(${table.key})`;
-    const others = writer.pathsOf(table).filter((other) => other !== path);
+    const others = writer.pathsOf(table).filter((other) => !files.some((file) => file.path === other));
     for (const other of await this.index.filesWith(others, ids)) {
       await writer.withScratch(async (scratch) => {
         const own = await writer.rowsOf(scratch, table, [path]);
