@@ -28,7 +28,7 @@ test("a source that fails leaves the others complete; sync exits 1 and names the
   const { code, stdout, stderr } = await runledger(folder, "sync");
   expect([code, stdout]).toEqual([1, expect.stringMatching(/sales +120 +240 .*caught up\nclosed .*failed/)]);
   // On a slow machine, the other source also reports its progress.
-  expect(stderr.replace(/^sales: .* left\n/gm, "")).toMatch(
+  expect(stderr.replace(/^sales(, closed)?: (listing|reading) .*\n/gm, "")).toMatch(
     /^closed: .*403 AuthorizationFailed.*Microsoft.DataFactory\/factories\/querypipelineruns\/action.*\n$/,
   );
   await assertViewsMatchRecord(simulator, queryIn(folder), 0);

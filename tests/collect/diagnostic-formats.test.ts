@@ -34,6 +34,21 @@ function portalCsv(rows, spell = inUs, zone = "UTC", options = {}) {
   return stringify(shown, { header: true, bom: true, record_delimiter: "windows", quoted_match: "\n", ...options });
 }
 
+test("a CSV that is cut inside its last resource id is refused", () => {
+  const rows = table.map(({ _ResourceId, ...row }) => ({ ...row, _ResourceId }));
+  expect(rowsOf(portalCsv(rows))).toHaveLength(2);
+  expect(() => read(portalCsv(rows).slice(0, -20))).toThrow("may be cut short");
+});
+
+test.for([
+  ["a log", (zone) => lines(...records).replaceAll('Z"', `${zone}"`)],
+  ["a saved run", (zone) => JSON.stringify({ run_id: "a", status: "Failed", run_start: `2025-03-14T10:00:00${zone}` })],
+] as const)("--timezone is not passed over for %s in JSON whose times have no zone", ([, contentIn]) => {
+  expect(() => read(contentIn(""), { timezone: "Europe/Oslo" })).toThrow("import it without --timezone");
+  expect(rowsOf(contentIn(""), { timezone: "UTC" })).toEqual(rowsOf(contentIn("Z")));
+  expect(rowsOf(contentIn("+00:00"), { timezone: "Europe/Oslo" })).toEqual(rowsOf(contentIn("Z")));
+});
+
 test("a blob's records have the API's columns, and an open one has an unknown outcome", () => {
   expect(rowsOf(lines(...records))).toMatchObject([
     { status: "Unknown", is_final: 0, ended_at: undefined, updated_at: undefined, origin: "diagnostic", is_debug: 0 },

@@ -58,15 +58,17 @@ export function isDiagnostic(object: JsonObject): boolean {
   return ("time" in object && ("resourceId" in object || "category" in object)) || isTableRow(object);
 }
 
+/** @throws SyntaxError for a run whose resource id is damaged. */
 export function readDiagnostic(object: JsonObject): LoggedRun | OtherRecord {
   const row = "time" in object ? object : asBlobRecord(object);
   const resourceId = asText(row.resourceId);
   const resource = resourceId === undefined ? undefined : resourceOf(resourceId);
   if (row.metricName) return { resource, what: "metrics" };
-  if (resource && !resource.origin) return { resource, what: `logs of ${resource.type || "another service"}` };
-
   const category = asText(row.category);
   const known = category ? categoryOf(category) : undefined;
+  if (known && resource?.type === "")
+    throw new SyntaxError("one of its runs has a resource id that is not whole. The file may be cut short");
+  if (resource && !resource.origin) return { resource, what: `logs of ${resource.type || "another service"}` };
   if (category && !known) return { resource, what: `logs of the category ${category.slice(0, 60)}` };
   const kind = known?.kind ?? kindByIds(row);
   const log = {

@@ -15,7 +15,7 @@ const HEADER = /^\s*(?:(?:"?#TYPE |sep=).*\r?\n)?(.*)/;
 const NAMES_RUNS =
   /(?:^|[,;\t]) *"?(?:pipelineName|triggerName|RequestUri|(?:activity|trigger|pipeline)?RunId)(?:_[sg])?"?(?:[,;\t]|$)/i;
 const IS_OF_AZURE = /\b(?:TimeGenerated|_?ResourceId|DataFactoryName|WorkspaceName|pipelineName|activityRunId)/i;
-const TIME_COLUMN =
+export const TIME_COLUMN: RegExp =
   /^(?:TimeGenerated|start(?:_t)?|end(?:_t)?|(?:activity)?Run(?:Start|End)(?:On)?|LastUpdated(?:On)?|TriggerRunTimestamp)$/i;
 /** The portal ends the name of a column of times with the zone that it shows, as in "Start [UTC]". */
 const ZONE_SUFFIX = / \[(.+)\]$/;

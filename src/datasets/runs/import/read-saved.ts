@@ -8,12 +8,13 @@ import { isGatewayRecord, workspaceOf } from "../../activity-log/gateway.ts";
 import { isQueryReply, rowsOfReply } from "../diagnostics/query-reply.ts";
 import { isDiagnostic, type OtherRecord, readDiagnostic } from "../diagnostics/record.ts";
 import { type Resource, resourceOf } from "../diagnostics/resource.ts";
-import { isReadAsCsv, readCsvRows, type TimeOptions } from "./csv-rows.ts";
+import { isReadAsCsv, readCsvRows, TIME_COLUMN, type TimeOptions } from "./csv-rows.ts";
 import { readDocuments } from "./json-documents.ts";
 import { MONITOR_EXPORT, MONITOR_EXPORT_ADVICE } from "./monitor-export.ts";
 import { asSavedRecord, respelled, type SavedRecord } from "./saved-record.ts";
 
 const MAX_WRAPPINGS = 4;
+const WITHOUT_ZONE = /^(?!0001|1601).*:\d\d(?:\.\d+)?(?<![+-]\d\d:\d\d)$/;
 
 export type ReadOptions = Pick<ImportOptions, "encoding" | "timezone" | "dateOrder">;
 
@@ -48,10 +49,21 @@ export function readSaved(bytes: Uint8Array, options: ReadOptions = {}): SavedFi
 
   const isUtf8 = /^utf-?8$/i.test(encoding);
   const unfinished = readDocuments(text, (document) => collect(file, document, 0), !isUtf8 || hasSixteenDigits(bytes));
+  if (options.timezone && !/^(?:Etc\/)?UTC$/i.test(options.timezone) && file.records.some(hasTimeWithoutZone)) {
+    throw new SyntaxError(
+      "it has times without a zone, and in JSON those are read as UTC. If they are UTC, import it without --timezone. If not, save it again with the zone in each time",
+    );
+  }
   file.canGrow = isUtf8 && file.records.every(({ log }) => log);
   if (unfinished === undefined) return file;
   if (!file.canGrow) throw new SyntaxError("it is not valid JSON. It may be cut short, or still being written");
   return { ...file, length: bytes.length - Buffer.byteLength(unfinished) };
+}
+
+function hasTimeWithoutZone({ record, row, log }: SavedFile["records"][number]): boolean {
+  return Object.entries(log ? row : record).some(
+    ([name, value]) => TIME_COLUMN.test(name) && WITHOUT_ZONE.test(String(value)),
+  );
 }
 
 function textOf(bytes: Uint8Array, encoding: string): string {
