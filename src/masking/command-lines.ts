@@ -22,10 +22,10 @@ const END_OF_PROGRAM = String.raw`(?:\.(?:exe|EXE|cmd|CMD|bat|BAT))?(?:${LIST_QU
 /** Where a word of a sentence could stand too, a password is known by its letters with a digit or a sign. */
 const MIXED = String.raw`(?=(?:${LIST_QUOTE})?(?![/\\.(])(?=[^\s"']{0,64}[A-Za-z])(?=[^\s"']{0,64}[\d!#$%@+?^~])[^\s"'/\\=]{6})`;
 
-/** Most commands are not looked for in a text without an option, however many programs there are. */
-const HAS_OPTION = String.raw`(?:[\s"']|\\[nt])--?[a-z]`;
-/** An e-mail address does not have this. */
-export const SLASH_THEN_AT: string = String.raw`/[^\s/@]*@`;
+/** Most commands are not looked for in a text without one of their options, however many programs there are. */
+const HAS_OPTION = String.raw`(?:[\s"']|\\[nt])-(?:h?p|[a-z]{0,6}u|[aekw][\s"'\\]|-(?:user|proxy-user|cert))`;
+/** Oracle's user/password@database. Neither an e-mail address nor abfss://container@account has this. */
+const HAS_LOGIN = String.raw`[\w$#]/[^\s/@]*@`;
 
 interface Command {
   /** Text that the command always holds, in any case and in syntax that RE2 accepts too. */
@@ -100,7 +100,7 @@ const COMMANDS: readonly Command[] = [
   option("curl", String.raw`-(?:E|-cert) ${USER}\.(?:pem|p12|pfx):`),
   option("lftp", `-u ${USER},`),
   option("smbclient|smbget|rpcclient", `-(?:U(?: )?|-user(?: |=))${USER}%`),
-  command("htpasswd", ` -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:${ARGUMENT} ){2}`, HAS_OPTION),
+  command("htpasswd", ` -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:${ARGUMENT} ){2}`),
   // A password that is piped to the program that asks for it.
   command(
     "echo",
@@ -114,9 +114,9 @@ const COMMANDS: readonly Command[] = [
   ),
   net("user", `${SWITCHES} ${NO_SWITCH}${ARGUMENT}${NET_PASSWORD}`),
   oracle("sqlplus|sqlldr|expdp|impdp", String.raw`${END_OF_PROGRAM}(?: -\w{1,12}){0,4} ${ORACLE_USER}`),
-  oracle("sqlplus|sqlldr|expdp|impdp|rman", `${OTHER_ARGUMENTS}${ORACLE_LOGIN}`, SLASH_THEN_AT),
-  oracle("rman", `${OTHER_ARGUMENTS}${anyCase("(?:catalog|auxiliary)")} ${ORACLE_LOGIN}`, SLASH_THEN_AT),
-  oracle("exp|imp|sql", `${END_OF_PROGRAM} ${ORACLE_LOGIN}`, SLASH_THEN_AT),
+  oracle("sqlplus|sqlldr|expdp|impdp|rman", `${OTHER_ARGUMENTS}${ORACLE_LOGIN}`, HAS_LOGIN),
+  oracle("rman", `${OTHER_ARGUMENTS}${anyCase("(?:catalog|auxiliary)")} ${ORACLE_LOGIN}`, HAS_LOGIN),
+  oracle("exp|imp|sql", `${END_OF_PROGRAM} ${ORACLE_LOGIN}`, HAS_LOGIN),
   command(
     "convertto-securestring",
     String.raw`(?: -(?:[AaFf]\w{0,10}|[Ss]\w{0,5})){0,3}(?: |:|\()\(?(?:(?=${QUOTE})|(?![\s$(-])(?:(?=\S{1,128} -[AaFf])|(?<=\s-[Ss]\w{0,5}\W{1,9})|${MIXED}))`,

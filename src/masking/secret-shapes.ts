@@ -1,7 +1,7 @@
 // What a secret looks like in text. The time taken is proportional to the text, however long that is. So a
 // pattern repeats without a bound only with * or + on one character: anything else fills V8's stack.
 
-import { COMMAND_HINTS, findInCommands, SLASH_THEN_AT } from "./command-lines.ts";
+import { COMMAND_HINTS, findInCommands } from "./command-lines.ts";
 import { findLabelledValues } from "./labelled-values.ts";
 import { findNamedValues } from "./named-values.ts";
 import { NAME_STEMS } from "./secret-names.ts";
@@ -40,6 +40,9 @@ const procedure = (names: string, others: number): Shape =>
 /** https://docs.github.com/code-security/secret-scanning/introduction/supported-secret-scanning-patterns */
 const VENDOR_PREFIXES =
   "gh[pousr]_|github_pat_|glpat-|dapi|dose|xox[abprs]-|sk-|[sr]k_live_|whsec_|shpat_|npm_|AKIA|AIza";
+
+/** An e-mail address does not have this. */
+const SLASH_THEN_AT = String.raw`/[^\s/@]*@`;
 
 const SHAPES: readonly Shape[] = [
   shape("key", /()-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,6}-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|$)/g),
@@ -171,4 +174,4 @@ export function findShapes(text: string): Found[] {
 }
 
 /** A digest of the code in this folder, which a test keeps up to date. When it changes, the tables are rebuilt. */
-export const MASKING_DIGEST: string = "e36e3f67fb7b091b";
+export const MASKING_DIGEST: string = "26f843e37a12c53a";
