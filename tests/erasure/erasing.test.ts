@@ -91,7 +91,7 @@ test("find lists each record, line and file that holds the text", async () => {
       "sales activity still-going-a $.input.query",
       "sales definition $.properties.activities[0].typeProperties.body.to",
       "sales event $.caller",
-      "sales run csv-run $.message",
+      "sales run csv-run $.Message",
       "sales run hers $.parameters.email",
       "sales run logged-run $.properties.Parameters.to",
       "sales run saved-run $.message",
