@@ -3,6 +3,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, messageOf, RunledgerError } from "../base/errors.ts";
+import { cellText } from "../sql/cell.ts";
 import { type Engine, globLiteral, literal, readParquet, scratchError } from "../sql/duckdb.ts";
 import type { Table } from "../sql/table.ts";
 import { emptySelect, inTableTypes, PARQUET_TYPES } from "../sql/types.ts";
@@ -99,12 +100,13 @@ export class ParquetScratch {
     // A statement that runs out of memory is run again, and must then overwrite what it had written.
     const written = await this.engine.rows(
       `copy (${inTableTypes(parted, `select *, ${part} as part from (${select})`)}) to ${literal(this.newPath())}
-      (${FORMAT}, ${order} partition_by part, return_stats, overwrite)`,
+      (${FORMAT}, ${order} partition_by part, hive_file_pattern false, return_stats, overwrite)`,
     );
     const files: (ParquetFile | undefined)[] = new Array(count).fill(undefined);
-    for (const { filename, count: rows } of written) {
-      const at = Number(/part=(\d+)[/\\][^/\\]+$/.exec(String(filename))?.[1]);
-      if (!(at < count) || files[at]) throw new Error(`DuckDB wrote a file that was not asked for: ${filename}`);
+    for (const { filename, count: rows, partition_keys } of written) {
+      const at = Number(/\d+/.exec(cellText(partition_keys))?.[0]);
+      if (!(at < count) || files[at])
+        throw new Error(`DuckDB wrote a file that was not asked for: ${cellText(partition_keys)}`);
       files[at] = fileAt(String(filename), rows);
     }
     return files;

@@ -71,8 +71,9 @@ export class KeyedFiles {
     );
     batch.release();
     // A key that includes the day cannot be in two files.
+    const compared = new Set<string>();
     for (const merge of merges.filter(({ table }) => !table.key.includes("run_date")))
-      for (const addition of merge.files) await this.settle(merge, addition);
+      for (const addition of merge.files) await this.settle(merge, addition, compared);
   }
 
   private async merge({ table, layout, files }: Merge): Promise<void> {
@@ -96,12 +97,17 @@ export class KeyedFiles {
     await each(files, FILES_AT_ONCE, ({ path, ids }) => this.index.add(path, ids));
   }
 
-  /** Leaves one row for each key that an addition's file now shares with a file outside its merge. Few keys ever do. */
-  private async settle({ table, layout, files }: Merge, { path, ids }: Addition): Promise<void> {
+  /**
+   * Leaves one row for each key that an addition's file now shares with a file outside its merge. Few keys ever do.
+   * @param compared has the pairs of files that share none any more. No file gains a key here, so they stay that way.
+   */
+  private async settle({ table, layout, files }: Merge, { path, ids }: Addition, compared: Set<string>): Promise<void> {
     const { writer } = this;
     const keyHash = `hash(${table.key})`;
     const others = writer.pathsOf(table).filter((other) => !files.some((file) => file.path === other));
     for (const other of await this.index.filesWith(others, ids)) {
+      if (compared.has(`${other} ${path}`)) continue;
+      compared.add(`${path} ${other}`);
       await writer.withScratch(async (scratch) => {
         const own = await writer.rowsOf(scratch, table, [path]);
         const theirs = await writer.rowsOf(scratch, table, [other]);
