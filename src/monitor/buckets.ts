@@ -16,6 +16,9 @@ const LENGTHS: Record<Unit, number> = { hour: HOUR, day: DAY, week: 7 * DAY, mon
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const MOST_BUCKETS = 100;
 
+/** SQL for the millisecond in which a time lies. epoch_ms rounds, which can put a run after its own bar's period. */
+export const millisecondOf = (time: string): string => `(epoch_us(${time}) // 1000)`;
+
 /** The smallest of the units that does not crowd a chart. */
 export function unitFor({ from, to }: Span, units: Unit[] = ["hour", "day", "week", "month"]): Unit {
   return units.find((unit) => (to - from) / LENGTHS[unit] <= MOST_BUCKETS) ?? "year";

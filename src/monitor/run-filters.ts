@@ -1,6 +1,7 @@
 // Monitor's filters, which the grid of runs, its download and the timeline share.
 
 import { html } from "hono/html";
+import { parsePeriod } from "../base/period.ts";
 import { type Condition, checkFilter, parameterPair, type RunFilter, runCondition } from "../datasets/runs/filter.ts";
 import { cellText } from "../sql/cell.ts";
 import type { Content, Html } from "./markup.ts";
@@ -10,7 +11,7 @@ import { filterForm, periodPicker, sourceFields } from "./parts/forms.ts";
 import { searchCondition } from "./run-search.ts";
 
 export const RUN_FILTERS =
-  "from to search status pipeline trigger annotation parameter reruns state group parent".split(" ");
+  "from to search status pipeline trigger annotation parameter reruns state group parent active".split(" ");
 
 const TABS = { "/runs": "Pipeline runs", "/timeline": "Timeline", "/triggers": "Trigger runs" };
 
@@ -36,6 +37,7 @@ export async function matchingRuns(request: PageRequest): Promise<Condition> {
   const { sql, parameters } = runCondition(filter);
   const [search, group, parent] = ["search", "group", "parent"].map((name) => address.one(name)?.trim());
   const searched = search ? searchCondition(search) : undefined;
+  const active = await activeFrom(request);
   const conditions = [
     sql,
     reruns === "only" && "(is_rerun = 1 or is_latest = 0)",
@@ -45,11 +47,22 @@ export async function matchingRuns(request: PageRequest): Promise<Condition> {
     searched?.sql,
     group && "run_group_id = $group",
     parent && "parent_run_id = $parent",
+    active !== undefined && `${endOf(request)} >= ${active}`,
   ];
   return {
     sql: conditions.filter(Boolean).join(" and "),
     parameters: { ...parameters, ...searched?.parameters, ...(group && { group }), ...(parent && { parent }) },
   };
+}
+
+/** SQL for a run's end in milliseconds. An open run lasts until now. */
+export function endOf({ now }: PageRequest): string {
+  return `case when is_open = 0 then epoch_ms(coalesce(ended_at, run_at)) else ${now} end`;
+}
+
+/** The filter "active" leaves out the runs that ended before this time. */
+export async function activeFrom({ address, now, timezone }: PageRequest): Promise<number | undefined> {
+  return (await parsePeriod({ from: address.one("active"), timezone }, now))?.from;
 }
 
 export async function runFilterForm(request: PageRequest): Promise<Html> {
@@ -82,6 +95,7 @@ export async function runFilterForm(request: PageRequest): Promise<Html> {
       { name: "state", label: "Open or ended", choices: [["open", "Open runs"] as [string, string]] },
       { name: "group", label: "Rerun group" },
       { name: "parent", label: "Parent run" },
+      { name: "active", label: "Not ended before" },
     ].filter(({ name }) => request.address.all(name)),
   ]);
 }

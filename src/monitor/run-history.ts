@@ -6,7 +6,7 @@ import { digits } from "../base/words.ts";
 import type { Condition } from "../datasets/runs/filter.ts";
 import type { ResultRow } from "../sql/duckdb.ts";
 import type { Changes } from "./address.ts";
-import { type Bucket, bucketsOf, type Unit, unitFor } from "./buckets.ts";
+import { type Bucket, bucketsOf, millisecondOf, type Unit, unitFor } from "./buckets.ts";
 import type { Html } from "./markup.ts";
 import type { PageRequest } from "./page-request.ts";
 import { card, legend, nothingFound } from "./parts/blocks.ts";
@@ -76,10 +76,10 @@ export async function historyOf(request: PageRequest, runs: Condition, sums: str
     `with runs as materialized (${runs.sql}),
     slots as (
       select slot, place
-      from (select distinct epoch_ms(run_at) // ${SLOT} as slot from runs)
+      from (select distinct ${millisecondOf("run_at")} // ${SLOT} as slot from runs)
       asof join (select unnest([${slots}]) as slot, unnest(range(${slots.length})) as place) using (slot)
     )
-    select place, ${sums} from runs join slots on slot = epoch_ms(run_at) // ${SLOT} group by rollup (place)`,
+    select place, ${sums} from runs join slots on slot = ${millisecondOf("run_at")} // ${SLOT} group by rollup (place)`,
     runs.parameters,
   );
   const rowAt = (index: number | null): ResultRow | undefined => found.find(({ place }) => place === index);

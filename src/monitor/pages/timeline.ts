@@ -5,6 +5,7 @@ import { count } from "../../base/words.ts";
 import type { Condition } from "../../datasets/runs/filter.ts";
 import { cellText } from "../../sql/cell.ts";
 import { literal, type ResultRow } from "../../sql/duckdb.ts";
+import { millisecondOf } from "../buckets.ts";
 import { daysOf, runsWhere } from "../listed-runs.ts";
 import { type Page, type PageRequest, samePeriod } from "../page-request.ts";
 import { nothingFound } from "../parts/blocks.ts";
@@ -13,7 +14,15 @@ import { type Bar, Gantt } from "../parts/gantt.ts";
 import { SOURCE_COLUMN } from "../parts/run-columns.ts";
 import { type Listing, pagedTable, pageOf, TABLE_FILTERS } from "../parts/table.ts";
 import { clockTicks } from "../parts/time-axis.ts";
-import { matchingRuns, RUN_FILTERS, runFilterForm, runsHeading, typedFilterProblem } from "../run-filters.ts";
+import {
+  activeFrom,
+  endOf,
+  matchingRuns,
+  RUN_FILTERS,
+  runFilterForm,
+  runsHeading,
+  typedFilterProblem,
+} from "../run-filters.ts";
 import { shownPeriod } from "../run-history.ts";
 import { sourceNotices } from "../source-health.ts";
 
@@ -30,9 +39,10 @@ export const timeline: Page = {
     // A run that started earlier and was still going belongs in the picture too.
     const started = await matchingRuns({ ...request, period: { from: 0, to: request.period.to } });
     const days = await daysOf(request, { from: period.from, to: request.period.to });
+    const active = Math.max(period.from, (await activeFrom(request)) ?? 0);
     const matching = {
       ...started,
-      sql: runsWhere(`${days} and ${started.sql} and ${endOf(request)} >= ${period.from}`),
+      sql: runsWhere(`${days} and ${started.sql} and ${endOf(request)} >= ${active}`),
     };
     const gantt = new Gantt(period, clockTicks(request, period));
     const listing: Listing = {
@@ -66,7 +76,7 @@ export const timeline: Page = {
         withoutOverlaps(
           gantt,
           own.filter((group) => group.status === status),
-        ).map((group) => barOf(request, lane, group)),
+        ).map((group) => barOf(request, lane, group, active)),
       );
     };
     const chart = lanes.length > 0 ? pagedTable(request, listing, lanes) : nothingFound(request, "runs");
@@ -76,10 +86,6 @@ export const timeline: Page = {
     };
   },
 };
-
-function endOf({ now }: PageRequest): string {
-  return `case when is_open = 0 then epoch_ms(coalesce(ended_at, run_at)) else ${now} end`;
-}
 
 /** Runs of one lane and status, from the first one's start to the last end. */
 interface RunGroup extends Span {
@@ -100,11 +106,11 @@ async function groupsOf(
 ): Promise<RunGroup[]> {
   const names = lanes.map((row, lane) => `(${lane}, ${literal(cellText(row.source))}, $lane${lane})`);
   const rows = await request.snapshot.rows(
-    `select lane, status, count(*) as runs, any_value(run_id) as run_id, epoch_ms(min(run_at)) as first_start,
-      epoch_ms(max(run_at)) as last_start, max(${endOf(request)}) as last_end
+    `select lane, status, count(*) as runs, any_value(run_id) as run_id, ${millisecondOf("min(run_at)")} as first_start,
+      ${millisecondOf("max(run_at)")} as last_start, max(${endOf(request)}) as last_end
     from (${matching.sql})
     join (values ${names}) as lanes(lane, lane_source, lane_name) on source = lane_source and coalesce(lower(pipeline_name), '') = lane_name
-    group by lane, status, (epoch_ms(run_at) - ${period.from}) // ${Math.ceil((period.to - period.from) / SLOTS)}
+    group by lane, status, (${millisecondOf("run_at")} - ${period.from}) // ${Math.ceil((period.to - period.from) / SLOTS)}
     order by status <> 'Failed', first_start`,
     {
       ...matching.parameters,
@@ -137,9 +143,19 @@ function withoutOverlaps(gantt: Gantt, groups: RunGroup[]): RunGroup[] {
   return joined;
 }
 
-function barOf(request: PageRequest, lane: ResultRow, { from, to, status, runs, runId, lastStart }: RunGroup): Bar {
+/** @param active Runs that ended before this time are not in the picture, so the bar's link leaves them out too. */
+function barOf(request: PageRequest, lane: ResultRow, group: RunGroup, active: number): Bar {
+  const { from, to, status, runs, runId, lastStart } = group;
   const [source, pipeline] = [cellText(lane.source), cellText(lane.pipeline_name)];
-  const filters = { source, pipeline, status, from: iso(from), to: iso(lastStart + 1), sort: undefined };
+  const filters = {
+    source,
+    pipeline,
+    status,
+    from: iso(from),
+    to: iso(lastStart + 1),
+    sort: undefined,
+    active: from < active ? iso(active) : undefined,
+  };
   return {
     from,
     to,

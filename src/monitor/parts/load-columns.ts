@@ -5,7 +5,7 @@ import { iso } from "../../base/time.ts";
 import type { Condition } from "../../datasets/runs/filter.ts";
 import { cellText } from "../../sql/cell.ts";
 import type { ResultRow } from "../../sql/duckdb.ts";
-import { bucketsOf, unitFor } from "../buckets.ts";
+import { bucketsOf, millisecondOf, unitFor } from "../buckets.ts";
 import type { Content, Html } from "../markup.ts";
 import type { PageRequest } from "../page-request.ts";
 import { shownPeriod } from "../run-history.ts";
@@ -48,7 +48,7 @@ export async function rowsCard(request: PageRequest, { sql, parameters }: Condit
   const found = await request.snapshot.rows(
     `select place, sum(written) as written, sum(unusual) as unusual
     from (
-      select epoch_ms(started_at) // 60000 as minute, sum(rows_written) as written, sum(rows_written) filter (finding is not null) as unusual
+      select ${millisecondOf("started_at")} // 60000 as minute, sum(rows_written) as written, sum(rows_written) filter (finding is not null) as unusual
       from table_loads where status = 'Succeeded' and ${sql} group by minute
     )
     asof join (select unnest([${buckets.map(({ from }) => Math.floor(from / 60_000))}]) as minute, unnest(range(${buckets.length})) as place) using (minute)
