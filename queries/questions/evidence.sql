@@ -4,5 +4,5 @@
 select source, pipeline_name, activity_name, ended_at, rows_written, run_id, commit_sequence, raw_path, raw_response
 from activity_runs
 where coalesce(rows_written, bytes_written) is not null
-    and {{in_period(started_at)}} and {{in_sources(source)}} and ({{matches(pipeline_name)}} or {{matches(run_id)}})
+    and {{in_period(started_at)}} and {{in_sources(source)}} and ({{matches(pipeline_name)}} or {{matches_id(run_id)}})
 order by ended_at desc

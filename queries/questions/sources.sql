@@ -5,7 +5,7 @@ select
     l.source,
     l.value as service,
     count(r.run_id) as runs,
-    count(distinct r.pipeline_name) as pipelines,
+    count(distinct lower(r.pipeline_name)) as pipelines,
     sum(case when r.status = 'Failed' then 1 else 0 end) as failed,
     coalesce(sum(r.is_open), 0) as still_open,
     -- Rounded down, so that a single failure never shows as 100.

@@ -5,10 +5,10 @@
 -- @hung_after_ms Twice the usual duration, and at least 10 minutes more than it. With no usual duration, 24 hours.
 -- @is_hung 1 when its age is over hung_after_ms.
 with pipelines as (
-    select source, coalesce(pipeline_name, '') as name, min(run_date) as first_date
+    select source, coalesce(lower(pipeline_name), '') as name, min(run_date) as first_date
     from run_facts
     where is_final = 0 and is_open = 1
-    group by source, coalesce(pipeline_name, '')
+    group by source, coalesce(lower(pipeline_name), '')
 ),
 
 -- The condition on run_date only spares the older files. A run can be queued for as long as the service keeps it, 45 days.
@@ -28,7 +28,7 @@ recent as (
         coalesce(c.checked_at, r.observed_at) as checked_at,
         {{usual_sample}} as succeeded_ms
     from run_facts as r
-    join pipelines as o on o.source = r.source and o.name = coalesce(r.pipeline_name, '')
+    join pipelines as o on o.source = r.source and o.name = coalesce(lower(r.pipeline_name), '')
     left join source_freshness as c on c.source = r.source
     where (r.is_open = 1 or r.run_at >= {{add_days(c.checked_at, -{{usual_days}})}})
         and r.run_date >= (select cast({{add_days(min(first_date), -{{usual_days}} - 46)}} as date) from pipelines)
@@ -38,8 +38,8 @@ measured as (
     select
         recent.*,
         {{ms_between(started_at, checked_at)}} as age_ms,
-        count(succeeded_ms) over (partition by source, pipeline_name) as good_runs,
-        {{percentile({{usual_percentile}}, succeeded_ms)}} over (partition by source, pipeline_name) as p95_ms
+        count(succeeded_ms) over (partition by source, lower(pipeline_name)) as good_runs,
+        {{percentile({{usual_percentile}}, succeeded_ms)}} over (partition by source, lower(pipeline_name)) as p95_ms
     from recent
 ),
 

@@ -4,8 +4,9 @@
 -- @known_cost The known parts of the whole run's cost. Each of its annotations has all of it.
 -- @split_cost known_cost divided evenly among the run's annotations, so that the rows add up to the total.
 with annotations as (
-    select distinct source, run_id, annotation
+    select source, run_id, min(annotation) as annotation
     from run_annotations
+    group by source, run_id, lower(annotation)
 )
 
 select

@@ -89,6 +89,7 @@ const PIPELINES: Names = {
 };
 
 const NAMES: Record<string, Names> = {
+  run_id: { ...PIPELINES, noun: "run" },
   label: { noun: "label", views: [["label_values"]], listedBy: "query source_labels" },
   table_name: {
     noun: "named table",
@@ -133,11 +134,14 @@ export async function checkValue(question: View, { value, sources }: QuestionFil
   if (value === undefined || !columns) return;
   const { noun, views, listedBy, macro = "matches" } = NAMES[columns[0] ?? ""] ?? PIPELINES;
   for (const [view, has = columns] of views) {
-    const tests = columns.filter((column) => has.includes(column)).map((column) => `{{${macro}(${column})}}`);
+    const tests = columns
+      .filter((column) => has.includes(column))
+      .map((column) => `{{${column.endsWith("run_id") ? "matches_id" : macro}(${column})}}`);
+    if (tests.length === 0) continue;
     const sql = `select distinct source from ${view} where {{in_sources(source)}} and (${tests.join(" or ")})`;
     if ((await ask({ name: question.name, sql }, { value, sources })).length > 0) return;
   }
-  const what = columns.includes("run_id") ? `${noun} or run` : noun;
+  const what = columns.indexOf("run_id") > 0 ? `${noun} or run` : noun;
   throw new RunledgerError("USAGE", `No ${what} in ${sources?.join(", ") ?? "the archive"} matches "${value}".`, {
     hint: `* stands for any text, as in "load*". "runledger ${listedBy}" shows the names.`,
   });

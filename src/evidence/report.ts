@@ -93,7 +93,7 @@ ${coverage.map(({ from, to, state }) => html`<tr><td class="t">${local(from)}<td
 ${retirementsSection(facts.retirements, local)}
 
 <h2>Outcomes</h2>
-<table><tr><th>Pipeline<th class="n">Runs<th class="n">Succeeded<th class="n">Failed<th class="n">Cancelled<th class="n">Open or other<th class="n">Median duration
+<table><tr><th>Pipeline<th class="n">Runs<th class="n">Succeeded<th class="n">Failed<th class="n">Cancelled<th class="n">Open or other<th class="n">Median duration of successes
 ${outcomes.map((row) => html`<tr><td class="long">${cellText(row.pipeline_name)}${counts.map((name) => html`<td class="n">${digits(Number(row[name]))}`)}<td class="n">${clockDuration(row.median_ms)}\n`)}
 <tr><th>All${counts.map((name) => html`<th class="n">${digits(total(name))}`)}<th></table>
 ${facts.debugRuns > 0 && html`<p class="quiet">The CSV files also have ${count(facts.debugRuns, "debug run")}, which this page leaves out.</p>`}

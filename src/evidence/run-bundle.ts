@@ -149,9 +149,9 @@ async function addRows(
   await bag.add("definitions.json", definitionsJson(reader, { sql: more.definitions, parameters }));
 
   const outcomes = await rows(
-    `select pipeline_name, count(*) as runs, count(*) filter (status = 'Succeeded') as succeeded, count(*) filter (status = 'Failed') as failed,
-       count(*) filter (status = 'Cancelled') as cancelled, runs - succeeded - failed - cancelled as other, median(duration_ms) as median_ms
-     from ${runs} where is_counted = 1 group by pipeline_name order by lower(pipeline_name)`,
+    `select min(pipeline_name) as pipeline_name, count(*) as runs, count(*) filter (status = 'Succeeded') as succeeded, count(*) filter (status = 'Failed') as failed,
+       count(*) filter (status = 'Cancelled') as cancelled, runs - succeeded - failed - cancelled as other, median(succeeded_ms) as median_ms
+     from ${runs} where is_counted = 1 group by lower(pipeline_name) order by lower(min(pipeline_name))`,
   );
   const failures = await rows(
     `select started_at, pipeline_name, run_id, is_latest, left(error_message, 600) as error_message

@@ -55,6 +55,13 @@ export function renderQuery(query: View, dialect: Dialect, narrowing: QuestionFi
     period_end: (otherwise) => (period && period.to < END_OF_TIME ? dialect.time(period.to) : otherwise),
     in_sources: (column) => (sources ? `${column} in (${sources.map(dialect.text).join(", ")})` : "1 = 1"),
     matches: (column) => (value === undefined ? "1 = 1" : matchesPattern(column, value, dialect.text)),
+    // As in "show", the first six or more characters of an id are enough.
+    matches_id: (column) =>
+      value === undefined ? "1 = 1" : matchesPattern(column, value.replace(/^[^*]{6,}$/, "$&*"), dialect.text),
+    matches_pair: (name, text) =>
+      value?.includes("=")
+        ? matchesPattern(`concat(${name}, '=', ${text})`, value.replace(/\s*=\s*/, "="), dialect.text)
+        : "1 = 0",
     names_table: (column) => (value === undefined ? "1 = 1" : namesObject(column, value, dialect.text)),
   };
   const ignored = [

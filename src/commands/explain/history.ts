@@ -124,12 +124,16 @@ export class History {
     };
   }
 
-  /** Runs of other pipelines that began during this run may be its own children, so they do not count. */
+  /**
+   * Runs of other pipelines that began during this run may be its own children, so they do not count.
+   * A name matches in any letter case, and comes back as it was given.
+   */
   private successfulRuns(pipelines: string[]): string {
     const { id, pipeline, from, to } = this.run;
-    return `select run_id, parent_run_id, pipeline_name, run_at, succeeded_ms from run_facts
-      where ${this.scope} and pipeline_name in ${listOf(pipelines)} and ${USUAL_SAMPLE} is not null and run_id <> ${literal(id)}
-        and run_at >= epoch_ms(${to - USUAL.days * DAY}) and run_at < epoch_ms(if(pipeline_name = ${literal(pipeline)}, ${to}, ${from}))`;
+    return `select run_id, parent_run_id, given as pipeline_name, run_at, succeeded_ms
+      from run_facts join unnest([${[...new Set(pipelines)].map(literal)}]::varchar[]) as names(given) on lower(pipeline_name) = lower(given)
+      where ${this.scope} and ${USUAL_SAMPLE} is not null and run_id <> ${literal(id)}
+        and run_at >= epoch_ms(${to - USUAL.days * DAY}) and run_at < epoch_ms(if(lower(given) = lower(${literal(pipeline)}), ${to}, ${from}))`;
   }
 }
 
