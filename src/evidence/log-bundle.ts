@@ -85,7 +85,7 @@ async function addRows(reader: Reader, bag: Bag, { period, timezone }: BundleOpt
   await bag.add("log_files.csv", csv(await reader.stream(files)));
   // Every zone's days begin at a whole quarter of an hour.
   const quarters = await reader.rows(
-    `select epoch_ms(occurred_at) // 900000 * 900000 as at, count(*) as records from ${records} group by all`,
+    `select epoch_us(occurred_at) // 900000000 * 900000 as at, count(*) as records from ${records} group by all`,
   );
   const dayOf = new Intl.DateTimeFormat("sv-SE", { timeZone: timezone }).format;
   const days = new Map<string, number>();
