@@ -4,6 +4,7 @@ import { DAY, HOUR, iso, MINUTE } from "../../src/base/time.ts";
 import { status } from "../../src/commands/status.ts";
 import { memoryLake } from "../../src/lake/memory.ts";
 import { Budget } from "../../src/services/http/budget.ts";
+import { json, wrappedError } from "../../src/simulator/answers.ts";
 import { coverageWatch } from "../support/true-coverage.ts";
 import { simpleRun, T0, world } from "../support/world.ts";
 
@@ -93,6 +94,46 @@ test("clocks that differ by four minutes are not reported", async () => {
   expect((await poll())?.warnings).toEqual([]);
 });
 
+describe("the activities of a run that has ended", () => {
+  const END = T0 - DAY;
+  function answering(answer) {
+    const seen = watched("adf", [END]);
+    seen.w.simulator.intercept = ({ query }) => (query === "queryActivityruns" ? answer : undefined);
+    return seen;
+  }
+
+  test.for([
+    ["are archived", 1],
+    ["count as none", 0],
+  ] as const)("%s at a second look, after an empty answer", async ([, found]) => {
+    const { w, poll, stateAt } = answering(json(200, { value: [] }));
+    await poll();
+    expect(await stateAt(END)).toBe("pending");
+    if (found) w.simulator.intercept = () => undefined;
+    w.pass(20 * MINUTE);
+    expect([(await poll())?.tally.activity_runs, await stateAt(END)]).toEqual([found, "covered"]);
+  });
+
+  test.for([
+    [3, 1, "covered"],
+    [25, 0, "unconfirmed"],
+  ] as const)(
+    "are asked for again after %i hours of refusals, unless that is over a day",
+    async ([hours, found, state]) => {
+      const { w, poll, stateAt } = answering(wrappedError(404, "NotFound", "No such run."));
+      const exitCodes: unknown[] = [];
+      for (const pause of [0, 0, 0, hours * HOUR]) {
+        w.pass(pause);
+        exitCodes.push((await poll({ interactive: true }))?.exitCode);
+      }
+      expect(exitCodes).toEqual([1, 1, 0, 0]);
+      w.simulator.intercept = () => undefined;
+      w.pass(HOUR);
+      expect([(await poll())?.tally.activity_runs, await stateAt(END)]).toEqual([found, state]);
+    },
+  );
+});
+
 describe("a factory that is deleted and made again", () => {
   const ends = [T0 - DAY, T0 + HOUR, T0 + 4 * HOUR];
 
@@ -103,11 +144,13 @@ describe("a factory that is deleted and made again", () => {
     ["adf", "no 404 and no createTime on record"],
     ["synapse", "a 404"],
     ["synapse", "no 404"],
+    ["synapse", "no 404 and a 403 for the newest run"],
   ] as const)("leaves the time since the last poll unconfirmed: %s with %s", async ([type, sign]) => {
     const { w, factory, poll, states, stateAt } = watched(type, sign === "a 404" ? ends.slice(1) : ends);
     if (/no right|on record/.test(sign)) factory.denied.add("getFactory");
     expect((await poll())?.exitCode).toBe(0);
     if (sign.endsWith("on record")) factory.denied.clear();
+    if (sign.includes("403")) factory.denied.add("getRun");
     w.pass(2 * HOUR);
     factory.exists = false;
     if (sign === "a 404") expect((await poll())?.exitCode).toBe(1);
@@ -161,6 +204,36 @@ describe("a factory that is deleted and made again", () => {
     w.simulator.intercept = () => undefined;
     const second = await poll();
     expect([first?.warnings, second?.warnings, await states()]).toEqual([[], [], ["covered", "pending"]]);
+  });
+
+  test("is not assumed from a 404 of an idle factory whose createTime has not changed", async () => {
+    const { w, factory, poll, states } = watched("adf", []);
+    for (const exists of [true, false, true]) {
+      factory.exists = exists;
+      expect((await poll())?.warnings).toEqual([]);
+      w.pass(HOUR);
+    }
+    expect(await states()).toEqual(["covered", "pending"]);
+  });
+
+  test("is not assumed when the newest run has just expired, and the clock is a little slow", async () => {
+    const { w, poll, states } = watched("synapse", [T0 - 44 * DAY]);
+    await poll();
+    w.pass(DAY + MINUTE);
+    w.machine.errorInMs = -4 * MINUTE;
+    expect([(await poll())?.warnings, await states()]).toEqual([[], ["covered", "pending"]]);
+  });
+
+  test("is noticed when the only run was still queued", async () => {
+    const { w, factory, poll, stateAt } = watched("synapse", []);
+    const queued = { runId: "queued", pipelineName: "pipe", status: "Queued", lastUpdated: iso(T0 - MINUTE) };
+    w.simulator.intercept = ({ query }) => (query === "queryPipelineRuns" ? json(200, { value: [queued] }) : undefined);
+    await poll();
+    w.simulator.intercept = () => undefined;
+    factory.recreate(T0 + HOUR);
+    w.pass(2 * HOUR);
+    await poll();
+    expect(await stateAt(T0 + HOUR / 2)).toBe("unconfirmed");
   });
 
   test("is still noticed after a poll that failed to read the newest run", async () => {

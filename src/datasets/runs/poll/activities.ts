@@ -18,7 +18,10 @@ const OVERSIZED_IN_A_ROW = 6;
  * call, or for one answer, is read in windows of time, and the task remembers which are left.
  * @returns the task with its new page fingerprints, and what the reading found.
  */
-export async function readActivities(session: Session, task: Task): Promise<{ task: Task; reading: ActivityCursor }> {
+export async function readActivities(
+  session: Session,
+  task: Task,
+): Promise<{ task: Task; reading: ActivityCursor; isEmpty: boolean }> {
   const { state, api, deadline } = session;
   // Activities are selected by a time that the answer does not show, and a rerun carries older ones.
   const everything = { from: task.start - state.retentionInMs - DAY, to: session.latestNow + DAY };
@@ -27,6 +30,7 @@ export async function readActivities(session: Session, task: Task): Promise<{ ta
   let sawOpen = task.reading?.sawOpen ?? false;
   const fingerprints: string[] = [];
   let oversized = 0;
+  let isEmpty = !task.reading;
 
   for (let window = windows.shift(); window; window = windows.shift()) {
     const times: number[] = [];
@@ -40,6 +44,7 @@ export async function readActivities(session: Session, task: Task): Promise<{ ta
         if (!isRedundant) state.keep("activity_runs", task.start, page, page.summaries.length);
         if (fingerprints.length < REMEMBERED_PAGES) fingerprints.push(pageFingerprint);
         for (const { final, selectedAt } of page.summaries) {
+          isEmpty = false;
           sawOpen ||= !final;
           times.push(selectedAt ?? Number.NaN);
         }
@@ -66,6 +71,7 @@ export async function readActivities(session: Session, task: Task): Promise<{ ta
   return {
     task: { ...task, readAt: beganAt, pages: fingerprints, reading: undefined },
     reading: { beganAt, windows, sawOpen },
+    isEmpty,
   };
 }
 

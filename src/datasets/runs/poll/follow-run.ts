@@ -10,6 +10,8 @@ const LONGEST_BACK_OFF = 2 * HOUR;
 /** How long after a run's end an activity that is not final is still expected to change. */
 const OPEN_ACTIVITY_WAIT_IN_MS = DAY;
 const REFUSALS_UNTIL_GONE = 3;
+/** An ended run is not listed again, so its activities are asked for until they have been refused for this long. */
+const REFUSED_ACTIVITIES_WAIT_IN_MS = DAY;
 
 /** The task, due again after 0, 1, 3, 7 … minutes. Reading it before it is due leaves the schedule alone. */
 export function postponed(task: Task, now: number): Task {
@@ -37,16 +39,25 @@ export async function followRun(session: Session, id: string): Promise<void> {
     else await followEndedRun(session, current());
   } catch (error) {
     if (!(error instanceof ServiceError)) throw error;
-    const task = current();
-    const [all = 0, refused = 0] = task.failures ?? [];
-    const failures = [all + 1, refused + Number(error.concernsOneRequest)] as const;
-    const { now } = session;
-    if (hasExpired(session, task, error)) return giveUp(session, task, "it expired before it could be read");
-    if (failures[1] >= REFUSALS_UNTIL_GONE && now > task.at + SETTLING_LAG)
-      return giveUp(session, task, "the service no longer shows it");
-    session.state.setTask({ ...postponed(task, now), failures });
-    throw error;
+    if (noteFailure(session, current(), error)) throw error;
   }
+}
+
+/** Postpones the task, or gives it up. @returns whether the failure is still worth reporting. */
+function noteFailure(session: Session, task: Task, error: ServiceError): boolean {
+  const { now } = session;
+  const [all = 0, refusedBefore = 0, firstRefusedAt = now] = task.failures ?? [];
+  const refused = refusedBefore + Number(error.concernsOneRequest);
+  const seemsGone = error.concernsOneRequest && refused >= REFUSALS_UNTIL_GONE && now > task.at + SETTLING_LAG;
+  if (hasExpired(session, task, error)) giveUp(session, task, "it expired before it could be read");
+  else if (seemsGone && (task.stage === "open" || now >= firstRefusedAt + REFUSED_ACTIVITIES_WAIT_IN_MS))
+    giveUp(session, task, "the service no longer shows it");
+  else {
+    const failures = refused > 0 ? ([all + 1, refused, firstRefusedAt] as const) : ([all + 1, 0] as const);
+    session.state.setTask({ ...postponed(task, now), failures });
+    return !seemsGone;
+  }
+  return false;
 }
 
 function hasExpired({ expiredBefore, retainedFrom }: Session, task: Task, error: ServiceError): boolean {
@@ -78,7 +89,7 @@ async function followOpenRun(session: Session, before: Task): Promise<void> {
 }
 
 async function followEndedRun(session: Session, before: Task): Promise<void> {
-  const { task, reading } = await readActivities(session, before);
+  const { task, reading, isEmpty } = await readActivities(session, before);
   const { now } = session;
   if (task.start < session.expiredBefore)
     return giveUp(session, task, "some of its activities may have expired before they were read");
@@ -87,7 +98,10 @@ async function followEndedRun(session: Session, before: Task): Promise<void> {
   const mayChange = reading.sawOpen && now < task.at + OPEN_ACTIVITY_WAIT_IN_MS;
   // When only one clock says that the run has expired, it stays pending until the clocks agree.
   const mayHaveExpired = task.start < session.retainedFrom;
+  // The service also answers with an empty list for a run that it cannot find, and few runs have no activity.
+  const needsSecondLook = isEmpty && (before.readAt ?? 0) < settlesAt;
   if (reading.beganAt < settlesAt) session.state.setTask({ ...next, due: settlesAt });
+  else if (needsSecondLook) session.state.setTask({ ...next, due: now + SETTLING_LAG });
   else if (mayChange || mayHaveExpired) session.state.setTask(postponed(next, now));
   else session.state.setTask(finished(task));
 }

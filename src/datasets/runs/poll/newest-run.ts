@@ -3,8 +3,9 @@ import type { CollectorState } from "./collector-state.ts";
 
 /** Remembers the run that started last. Asking for it later shows whether the history is still there. */
 export function rememberNewestRun(state: CollectorState, runs: Iterable<RunSummary>): void {
-  for (const { key, startedAt, identified } of runs) {
-    if (identified && startedAt && startedAt > (state.timeline.identity?.newestRun?.start ?? 0))
-      state.updateIdentity({ newestRun: { key, start: startedAt } });
+  // A queued run can lack a start.
+  for (const { key, identified, selectedAt, startedAt: start = selectedAt } of runs) {
+    if (identified && start && start > (state.timeline.identity?.newestRun?.start ?? 0))
+      state.updateIdentity({ newestRun: { key, start } });
   }
 }

@@ -8,15 +8,18 @@ import { commitBefore, latestTimeOf } from "../../../archive/period.ts";
 import { type Span, subtract } from "../../../base/spans.ts";
 import { DAY, iso } from "../../../base/time.ts";
 import { ServiceError } from "../../../services/http/service-error.ts";
-import type { RunSummary, WindowedApi } from "../../../services/run-api.ts";
+import type { RunReference, RunSummary, WindowedApi } from "../../../services/run-api.ts";
 import { archivedRecords } from "./archived-records.ts";
 import type { CollectorState } from "./collector-state.ts";
 import { giveUp } from "./follow-run.ts";
 import { rememberNewestRun } from "./newest-run.ts";
 import { resumeOf } from "./resume.ts";
 import type { Session } from "./session.ts";
+import type { Identity } from "./timeline.ts";
 
 const REASON = "the factory or workspace seems to have been deleted and made again";
+/** A run this near the end of its retention may be gone already, as when a clock is a little slow. */
+const EXPIRY_MARGIN = DAY;
 
 /** A sign that the history has been lost. */
 interface Suspicion {
@@ -24,6 +27,8 @@ interface Suspicion {
   lastTrusted: Commit | undefined;
   /** A run that started before this time belongs to the old history. */
   oldHistoryBefore: number;
+  /** The key of a run of the old history. */
+  oldRun?: string;
   /** The new history began at this time or earlier. */
   newHistoryFrom: number;
 }
@@ -42,9 +47,9 @@ export async function checkForRecreation(session: Session<WindowedApi>, archive:
   // before this one.
   const isFirst = !suspicion && state.timeline.listed.pipeline_runs.length === 0;
   const isYoung = isFirst && createdAt !== undefined && createdAt > state.timeline.since;
-  if (isYoung && !(await showsRunBefore(session, createdAt))) state.beginAt(createdAt);
+  if (isYoung && !(await showsOldRun(session, { oldHistoryBefore: createdAt }))) state.beginAt(createdAt);
   // A 404 can be a passing fault, and no document says that an update leaves createTime alone.
-  const isRecreated = suspicion && !(await showsRunBefore(session, suspicion.oldHistoryBefore));
+  const isRecreated = suspicion && !(await showsOldRun(session, suspicion));
   const warning = isRecreated ? await markHistoryLost(session, archive, suspicion) : undefined;
   state.updateIdentity({
     createdAt: createdAt ?? (isRecreated ? undefined : state.timeline.identity?.createdAt),
@@ -72,13 +77,13 @@ async function findSuspicion(
     if (lastTrusted || identity.createdAt !== undefined)
       return { lastTrusted, oldHistoryBefore: createdAt, newHistoryFrom: createdAt };
   }
-  const isSuspect =
-    identity.wasNotFound || (createdAt === undefined && (await isNewestRunGone(session, archive, head)));
+  if (createdAt !== undefined && !identity.wasNotFound) return undefined;
+  const run = await newestKeptRun(session, archive, head);
+  const isSuspect = run ? !(await canRead(session, run)) : identity.wasNotFound && createdAt === undefined;
   if (!isSuspect) return undefined;
   // With a slow clock, the last poll's time is earlier than runs that it archived.
-  const newestStart = session.state.timeline.identity?.newestRun?.start ?? 0;
-  const oldHistoryBefore = Math.max(until, newestStart + 1);
-  return { lastTrusted: head.commit, oldHistoryBefore, newHistoryFrom: session.latestNow };
+  const oldHistoryBefore = Math.max(until, (run?.start ?? 0) + 1);
+  return { lastTrusted: head.commit, oldHistoryBefore, oldRun: run?.key, newHistoryFrom: session.latestNow };
 }
 
 async function lastPollBefore(archive: Archive, head: StoredCommit, time: number): Promise<Commit | undefined> {
@@ -87,8 +92,9 @@ async function lastPollBefore(archive: Archive, head: StoredCommit, time: number
   return commit.resume && latestTimeOf(commit) < time ? commit : undefined;
 }
 
-async function isNewestRunGone(session: Session<WindowedApi>, archive: Archive, head: StoredCommit): Promise<boolean> {
-  const { state, api, deadline } = session;
+/** The newest archived run, if the service must still have it. */
+async function newestKeptRun(session: Session, archive: Archive, head: StoredCommit): Promise<Identity["newestRun"]> {
+  const { state } = session;
   if (state.timeline.identity?.newestRun === undefined) {
     state.updateIdentity({ newestRun: null });
     // The newest commit names no run, so look in the archive. A busy source has one in its last day.
@@ -99,22 +105,28 @@ async function isNewestRunGone(session: Session<WindowedApi>, archive: Archive, 
     }
   }
   const run = state.timeline.identity?.newestRun;
-  if (!run || run.start < session.expiredBefore) return false;
+  return run && run.start >= session.expiredBefore + EXPIRY_MARGIN ? run : undefined;
+}
+
+async function canRead({ api, deadline }: Session, run: RunReference): Promise<boolean> {
   try {
     for await (const _ of api.run(run, deadline));
-    return false;
+    return true;
   } catch (error) {
     if (!(error instanceof ServiceError)) throw error;
-    return error.trouble !== "denied";
+    return false;
   }
 }
 
-/** Whether the service shows a run that started before this time. It may have changed since, as an open run does. */
-async function showsRunBefore(session: Session<WindowedApi>, time: number): Promise<boolean> {
+/** Whether the service lists a run of the old history. It may have changed since, as an open run does. */
+async function showsOldRun(
+  session: Session<WindowedApi>,
+  { oldHistoryBefore: time, oldRun }: Pick<Suspicion, "oldHistoryBefore" | "oldRun">,
+): Promise<boolean> {
   const { expiredBefore, latestNow } = session;
   if ((await earliestRuns(session, { from: expiredBefore, to: time })).length > 0) return true;
   const changedSince = await earliestRuns(session, { from: Math.max(expiredBefore, time), to: latestNow });
-  return changedSince.some(({ startedAt }) => startedAt !== undefined && startedAt < time);
+  return changedSince.some(({ key, startedAt = time }) => key === oldRun || startedAt < time);
 }
 
 /** One page of the runs that last changed in a window. The service is asked for those that started first. */

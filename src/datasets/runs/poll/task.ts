@@ -20,8 +20,8 @@ export interface Task {
   readonly due: number;
   /** Follow-ups in this stage so far. They set the back-off. */
   readonly checks?: number;
-  /** Follow-ups that have failed since the last success, and how many of them the service refused. */
-  readonly failures?: readonly [all: number, refused: number];
+  /** Follow-ups that have failed since the last success, how many of them the service refused, and when it first did. */
+  readonly failures?: readonly [all: number, refused: number, firstRefusedAt?: number];
   /** When its activities were last read. */
   readonly readAt?: number;
   /** Fingerprints of the first pages of activities, so that an unchanged page is stored once. */
