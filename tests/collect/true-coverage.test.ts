@@ -102,16 +102,28 @@ describe("the activities of a run that has ended", () => {
     return seen;
   }
 
-  test.for([
-    ["are archived", 1],
-    ["count as none", 0],
-  ] as const)("%s at a second look, after an empty answer", async ([, found]) => {
+  test("are asked for once more after an empty answer", async () => {
     const { w, poll, stateAt } = answering(json(200, { value: [] }));
     await poll();
-    expect(await stateAt(END)).toBe("pending");
-    if (found) w.simulator.intercept = () => undefined;
+    expect(await stateAt(END)).toBe("covered");
+    w.simulator.intercept = () => undefined;
     w.pass(20 * MINUTE);
-    expect([(await poll())?.tally.activity_runs, await stateAt(END)]).toEqual([found, "covered"]);
+    expect((await poll())?.tally.activity_runs).toBe(1);
+  });
+
+  test.for([
+    [1, 2],
+    [44.5, 1],
+  ] as const)("count as none for good, with polls every %d days", async ([days, expected]) => {
+    const { w, poll, stateAt } = watched("adf", [END]);
+    let asked = 0;
+    w.simulator.intercept = ({ query }) =>
+      query === "queryActivityruns" && ++asked ? json(200, { value: [] }) : undefined;
+    for (let polls = 0; polls < 3; polls++) {
+      await poll();
+      w.pass(days * DAY);
+    }
+    expect([asked, await stateAt(END)]).toEqual([expected, "covered"]);
   });
 
   test.for([

@@ -89,6 +89,7 @@ async function followOpenRun(session: Session, before: Task): Promise<void> {
 }
 
 async function followEndedRun(session: Session, before: Task): Promise<void> {
+  if (before.stage === "empty" && before.start < session.retainedFrom) return session.state.setTask(finished(before));
   const { task, reading, isEmpty } = await readActivities(session, before);
   const { now } = session;
   if (task.start < session.expiredBefore)
@@ -99,9 +100,9 @@ async function followEndedRun(session: Session, before: Task): Promise<void> {
   // When only one clock says that the run has expired, it stays pending until the clocks agree.
   const mayHaveExpired = task.start < session.retainedFrom;
   // The service also answers with an empty list for a run that it cannot find, and few runs have no activity.
-  const needsSecondLook = isEmpty && (before.readAt ?? 0) < settlesAt;
+  const needsSecondLook = isEmpty && before.stage !== "empty";
   if (reading.beganAt < settlesAt) session.state.setTask({ ...next, due: settlesAt });
-  else if (needsSecondLook) session.state.setTask({ ...next, due: now + SETTLING_LAG });
-  else if (mayChange || mayHaveExpired) session.state.setTask(postponed(next, now));
+  else if (mayChange || mayHaveExpired) session.state.setTask(postponed({ ...next, stage: "ended" }, now));
+  else if (needsSecondLook) session.state.setTask({ ...next, stage: "empty", due: now + SETTLING_LAG });
   else session.state.setTask(finished(task));
 }

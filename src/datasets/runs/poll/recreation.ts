@@ -15,6 +15,7 @@ import { giveUp } from "./follow-run.ts";
 import { rememberNewestRun } from "./newest-run.ts";
 import { resumeOf } from "./resume.ts";
 import type { Session } from "./session.ts";
+import { isIncomplete } from "./task.ts";
 import type { Identity } from "./timeline.ts";
 
 const REASON = "the factory or workspace seems to have been deleted and made again";
@@ -146,7 +147,7 @@ async function markHistoryLost(session: Session, archive: Archive, suspicion: Su
   for (const span of doubts) state.markUnconfirmed(span, REASON);
   // The new factory would answer that these runs have no activities.
   for (const task of state.tasks.values())
-    if (task.stage !== "done" && task.at < newHistoryFrom) giveUp(session, task, REASON);
+    if (isIncomplete(task) && task.at < newHistoryFrom) giveUp(session, task, REASON);
   return (
     doubts[0] &&
     "The factory or workspace seems to have been deleted and made again, and shows none of its earlier runs. " +

@@ -1,5 +1,5 @@
 import type { StoredCommit } from "../../../archive/commit.ts";
-import type { Task } from "./task.ts";
+import { isIncomplete, type Task } from "./task.ts";
 import type { Timeline } from "./timeline.ts";
 
 /** The tasks in one commit, and which tasks of earlier commits still stand. */
@@ -22,8 +22,8 @@ export function resumeOf(stored: StoredCommit | undefined): Resume | undefined {
 
 export function countTasks(tasks: Iterable<Task>): Resume["counts"] {
   const counts = { open: 0, owed: 0 };
-  for (const { kind, stage } of tasks) {
-    if (kind === "pipeline_runs" && stage !== "done") counts[stage === "open" ? "open" : "owed"]++;
+  for (const task of tasks) {
+    if (task.kind === "pipeline_runs" && isIncomplete(task)) counts[task.stage === "open" ? "open" : "owed"]++;
   }
   return counts;
 }

@@ -13,10 +13,10 @@ export interface Task {
   readonly at: number;
   readonly start: number;
   /**
-   * open: not yet final. ended: its activities are owed. done: remembered only until its time has
-   * been listed for the last time, so that it is not taken for new.
+   * open: not yet final. ended: its activities are owed. empty: it showed none, and is asked once more, but nothing
+   * is owed. done: remembered only until its time has been listed for the last time, so that it is not taken for new.
    */
-  readonly stage: "open" | "ended" | "done";
+  readonly stage: "open" | "ended" | "empty" | "done";
   readonly due: number;
   /** Follow-ups in this stage so far. They set the back-off. */
   readonly checks?: number;
@@ -38,4 +38,9 @@ export interface ActivityCursor {
 
 export function taskId({ kind, key }: Pick<Task, "kind" | "key">): string {
   return `${kind}/${key}`;
+}
+
+/** Whether the archive still lacks the record's final state, or its activities. */
+export function isIncomplete({ stage }: Task): boolean {
+  return stage === "open" || stage === "ended";
 }
