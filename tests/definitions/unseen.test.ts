@@ -42,6 +42,33 @@ test("a change that was undone between two readings makes no run certain and no 
   ]);
 });
 
+test("a failed run is listed though its trigger was started or stopped between two readings", async () => {
+  const w = world();
+  const [history, random]: [History, Random] = [{ runs: [], triggerRuns: [] }, new Random(1)];
+  for (const name of ["added", "started", "stopped"])
+    fire(history, random, { name, at: at(15, 2) }, { pipeline: name }, (builder) =>
+      builder.step({ name: "Wait", type: "Wait", durationInMs: MINUTE, failure: { code: "1", message: "No." } }),
+    );
+  w.adf()
+    .add(history)
+    .definitions.publish("triggers", "added", daily("added", [2, 4]), at(14, 20))
+    .publish("triggers", "started", daily("started", [2, 4], 0, "Stopped"), T0 - DAY)
+    .publish("triggers", "started", daily("started", [2, 4]), at(14, 20))
+    .publish("triggers", "stopped", daily("stopped", [2, 4]), T0 - DAY)
+    .publish("triggers", "stopped", daily("stopped", [2, 4], 0, "Stopped"), at(15, 8));
+  await w.sync();
+  w.pass(DAY);
+  await w.sync();
+  // Nothing ran at 04:00, when each of them may have been stopped.
+  expect(await w.rows("select expectation, due_at, outcome from expected_runs order by all")).toEqual(
+    ["added", "started", "stopped"].map((expectation) => ({
+      expectation,
+      due_at: "2026-10-15T02:00:00.000000Z",
+      outcome: "failed",
+    })),
+  );
+});
+
 test("a list that is empty or short by mistake deletes nothing, and one that stays empty does", async () => {
   const w = world();
   const { definitions } = w.adf();

@@ -11,15 +11,15 @@ import { describeChange, type Outline, outlineOf } from "./outline.ts";
 import { secretsOfDefinition } from "./own-secrets.ts";
 import { endOf, STARTED, type Trigger, triggerOf } from "./schedules/triggers.ts";
 
-/** The time over which one version of a trigger was seen to be started. */
+/** The time over which one version of a trigger was started. */
 export interface StartedPeriod {
   name: string;
   version: number;
   trigger: Trigger;
   from: number;
-  /** When it was last seen. */
+  /** When it was last seen or, if that is known, when it was replaced. */
   to: number;
-  /** From a reading to a later write that left it as it was. It may have been stopped or different meanwhile. */
+  /** Time between a reading and a write, when it may have been stopped or different. Its runs count, but none is missing. */
   gaps?: Span[];
 }
 
@@ -47,6 +47,10 @@ export interface HistoryState {
 }
 
 type Read = DefinitionsRead & { kind: DefinitionKind };
+
+function addGap(period: StartedPeriod, gap: Span): void {
+  period.gaps = [...(period.gaps ?? []), gap];
+}
 
 export class History {
   private readonly current = new Map<DefinitionKind, Map<string, Current>>();
@@ -100,7 +104,7 @@ export class History {
     if (at <= from) return [];
     entry.sureAt = at;
     const period = this.periods[entry.period ?? -1];
-    if (period) period.gaps = [...(period.gaps ?? []), { from, to: at }];
+    if (period) addGap(period, { from, to: at });
     const rows: Row[] = [];
     for (let day = floorTo(DAY, from); kind === "pipeline" && day < at; day += DAY)
       rows.push({ name: nameCell(entry.name), run_date: dayOf(day), prior_read_at: iso(from), published_at: iso(at) });
@@ -125,10 +129,16 @@ export class History {
     const validFrom = isTimeKnown ? clamp(written.at, earliest, seenAt) : seenAt;
     const version = (before?.version ?? 0) + 1;
     const trigger = triggerOf(kind, { ...definition, properties: JSON.parse(json) });
+    const ended = this.periods[before?.period ?? -1];
+    if (ended && isTimeKnown && ended.to < validFrom) {
+      addGap(ended, { from: ended.to, to: validFrom });
+      ended.to = validFrom;
+    }
+    const from = !ended && priorReadAt === undefined ? seenAt : validFrom;
+    const started = trigger?.state === STARTED ? { name, version, trigger, from, to: from } : undefined;
     // The etag of a trigger that used to be stopped may not show when it was started.
-    const from = before?.period === undefined ? seenAt : validFrom;
-    const period =
-      trigger?.state === STARTED ? this.periods.push({ name, version, trigger, from, to: from }) - 1 : undefined;
+    if (started && !ended && from < seenAt) addGap(started, { from, to: seenAt });
+    const period = started && this.periods.push(started) - 1;
     entries.set(keyOf(name), { name, version, validFrom, sureAt: seenAt, outline, period, part: part && keyOf(part) });
     const endsAt = trigger && endOf(trigger);
     const row = {
