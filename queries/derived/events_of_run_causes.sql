@@ -3,4 +3,4 @@ select source, coalesce(ended_at, started_at, run_date) as occurred_at, 'pipelin
     error_signature as signature, 'error' as severity, cause_error_message as example
 from run_causes
 where root_run_id = run_id
-qualify row_number() over (partition by source, run_id, cause_pipeline_name, error_signature order by cause_number) = 1
+qualify row_number() over (partition by source, run_id, lower(cause_pipeline_name), error_signature order by cause_number) = 1

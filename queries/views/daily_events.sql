@@ -13,5 +13,5 @@ select
     sum(unclassified) as unclassified,
     sum(errors + warnings + informations + unclassified) as events,
     case when event_date = min(event_date) over (partition by source, kind, origin, signature) then 1 else 0 end as firsts
-from base_event_counts
+from event_facts
 group by source, event_date, kind, origin, signature

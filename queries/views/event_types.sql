@@ -12,5 +12,5 @@ select
     max(last_at) as last_seen_at,
     sum(errors + warnings + informations + unclassified) as events,
     sum(errors) as errors
-from base_event_counts
+from event_facts
 group by source, kind, origin, signature

@@ -116,7 +116,17 @@ const NAMES: Record<string, Names> = {
   },
   annotation: { noun: "annotation", views: [["run_annotation_costs"]], listedBy: "query cost-by-annotation" },
   name: { noun: "definition", views: [["base_definition_events"]], listedBy: "query definition_versions" },
-  caller: { noun: "caller or name", views: [["base_activity_log"]], listedBy: "query who-did" },
+  level: { noun: "level of PHP error", views: [["base_php_errors"]], listedBy: "query levels" },
+  kind: { noun: "kind of event", views: [["base_event_counts"]], listedBy: "query error-sources" },
+  caller: {
+    noun: "caller or name",
+    views: [
+      ["base_activity_log", ["caller", "name"]],
+      ["base_pipeline_runs", ["pipeline_name"]],
+      ["base_trigger_runs", ["trigger_name"]],
+    ],
+    listedBy: "query who-did",
+  },
   started_by: {
     noun: "pipeline or caller",
     views: [["base_run_callers", ["started_by", "cancelled_by"]], ...PIPELINES.views],

@@ -4,6 +4,7 @@ import { html } from "hono/html";
 import { parsePeriod } from "../base/period.ts";
 import { type Condition, checkFilter, parameterPair, type RunFilter, runCondition } from "../datasets/runs/filter.ts";
 import { cellText } from "../sql/cell.ts";
+import type { Changes } from "./address.ts";
 import type { Content, Html } from "./markup.ts";
 import { type PageRequest, samePeriod } from "./page-request.ts";
 import { empty, heading } from "./parts/blocks.ts";
@@ -11,7 +12,7 @@ import { filterForm, periodPicker, sourceFields } from "./parts/forms.ts";
 import { searchCondition } from "./run-search.ts";
 
 export const RUN_FILTERS =
-  "from to search status pipeline trigger annotation parameter reruns state group parent active".split(" ");
+  "from to search status pipeline named trigger annotation parameter reruns state group parent active".split(" ");
 
 const TABS = { "/runs": "Pipeline runs", "/timeline": "Timeline", "/triggers": "Trigger runs" };
 
@@ -36,6 +37,7 @@ export async function matchingRuns(request: PageRequest): Promise<Condition> {
   await checkFilter(snapshot.reader, filter);
   const { sql, parameters } = runCondition(filter);
   const [search, group, parent] = ["search", "group", "parent"].map((name) => address.one(name)?.trim());
+  const named = address.one("named");
   const searched = search ? searchCondition(search) : undefined;
   const active = await activeFrom(request);
   const conditions = [
@@ -45,14 +47,26 @@ export async function matchingRuns(request: PageRequest): Promise<Condition> {
     // As in Monitor, debug runs are a list of their own.
     !parent && `is_counted = ${reruns === "debug" ? 0 : 1}`,
     searched?.sql,
+    named && "lower(pipeline_name) = lower(cast($named as varchar))",
     group && "run_group_id = $group",
     parent && "parent_run_id = $parent",
     active !== undefined && `${endOf(request)} >= ${active}`,
   ];
   return {
     sql: conditions.filter(Boolean).join(" and "),
-    parameters: { ...parameters, ...searched?.parameters, ...(group && { group }), ...(parent && { parent }) },
+    parameters: {
+      ...parameters,
+      ...searched?.parameters,
+      ...(group && { group }),
+      ...(parent && { parent }),
+      ...(named && { named }),
+    },
   };
+}
+
+/** A link's filter for one pipeline. "pipeline" would take a * in its name for any text, and ignore a space at its end. */
+export function onlyPipeline(name: string): Changes {
+  return name.includes("*") || name !== name.trim() ? { named: name } : { pipeline: name };
 }
 
 /** SQL for a run's end in milliseconds. An open run lasts until now. */
@@ -93,6 +107,7 @@ export async function runFilterForm(request: PageRequest): Promise<Html> {
     // Only links set these.
     ...[
       { name: "state", label: "Open or ended", choices: [["open", "Open runs"] as [string, string]] },
+      { name: "named", label: "Exact pipeline name" },
       { name: "group", label: "Rerun group" },
       { name: "parent", label: "Parent run" },
       { name: "active", label: "Not ended before" },

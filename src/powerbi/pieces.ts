@@ -1,7 +1,9 @@
 // Each report_ view is written in pieces, and each piece is the view's own SQL on a few of the tables' files. So no
 // piece needs more disk or memory as the history grows, and a publish makes only those whose files have changed.
+
 import { posix } from "node:path";
 import { dayOf } from "../base/time.ts";
+import { originKey } from "../datasets/event-counts.ts";
 import { monthAfter } from "../tables/paths.ts";
 import type { PlacedFile } from "../tables/published-tables.ts";
 import type { PieceInput, TableFiles } from "./table-files.ts";
@@ -171,7 +173,7 @@ export const eventPieces: PiecesOf = async (files) => {
   return files.sources.flatMap((source) => {
     const own = all.filter((file) => file.source === source);
     return [...new Set(own.flatMap(({ months }) => months.split(" ")))].map((month) => {
-      const event = "row(kind, origin, signature)";
+      const event = `row(kind, ${originKey("origin")}, signature)`;
       const seenBefore = `select distinct on (kind, origin, signature) source, event_date, kind, origin, signature
         from this_file where ${monthOfRow} < '${month}'
         and ${event} in (select ${event} from kept group by all having min(${monthOfRow}) = '${month}')`;

@@ -25,7 +25,8 @@ export const VIEW_SUBJECTS: Subjects = {
   Costs: "run_costs pipeline_costs label_costs annotation_costs run_annotation_costs prices",
   "The archive": `source_freshness source_problems coverage activity_log_coverage imported_time source_labels
     label_values`,
-  "Pipeline failures and server logs together": "daily_events event_types event_rollups calendar day_numbers",
+  "Pipeline failures and server logs together":
+    "daily_events event_types event_rollups event_facts calendar day_numbers",
   "Server logs": "web_requests php_errors windows_events log_files rejected_lines",
   "Power BI": `report_runs report_activities report_failures report_causes report_loads report_tables report_costs
     report_expectations report_coverage report_events report_pipelines report_sources report_labels report_calendar`,

@@ -48,6 +48,8 @@ beforeAll(async () => {
   publish("pipelines", "gone", undefined, START + 8 * HOUR, AUTHOR);
   factory.add({ runs: [simpleRun(START + 9 * HOUR, START + 10 * HOUR, { id: "by-hand", pipeline: "load" })] });
   log.addManualRuns(factory, OPERATOR);
+  factory.add({ runs: [simpleRun(T0 + HOUR, T0 + 2 * HOUR, { id: "run-aborted", pipeline: "aborted" })] });
+  log.addOf(factory, "pipelineruns/RUN-ABORTED/cancel/action", { at: T0 + 90 * MINUTE, caller: OPERATOR });
   for (const days of [0, 2, 20, 60, 99.9, 101, 103]) {
     w.clock.time = T0 + days * DAY;
     await w.collect();
@@ -139,6 +141,7 @@ test("each question that takes a value finds a person, a pipeline or a definitio
   expect(await ask("manual-runs", "load")).toMatchObject([{ run_id: "by-hand" }]);
   expect(await ask("who-did", "gone")).toMatchObject([{ caller: AUTHOR, action: "delete" }]);
   expect(await ask("who-did", OTHER)).toHaveLength(3);
+  expect(await ask("who-did", "aborted")).toMatchObject([{ action: "cancel", name: "RUN-ABORTED" }]);
   expect(await ask("changes", "gone")).toMatchObject([{ change: "deleted" }]);
   for (const question of shippedQueries("questions").filter((each) => tagsOf(each).value))
     await expect(ask(question.name, "misspelt"), question.name).rejects.toThrow(/^No .* matches "misspelt"/);

@@ -7,6 +7,7 @@ import { END_OF_TIME } from "../../base/period.ts";
 import type { Span } from "../../base/spans.ts";
 import { DAY, dayOf } from "../../base/time.ts";
 import { digits } from "../../base/words.ts";
+import { originKey } from "../../datasets/event-counts.ts";
 import type { Condition } from "../../datasets/runs/filter.ts";
 import { cellText } from "../../sql/cell.ts";
 import type { ResultRow } from "../../sql/duckdb.ts";
@@ -56,7 +57,7 @@ export const events: Page = {
     const conditions = [
       request.inSources,
       source && "source = $source",
-      kind && "kind = $kind and origin = $origin",
+      kind && `kind = $kind and ${originKey("origin")} = ${originKey("cast($origin as varchar)")}`,
       signature && "signature = $signature",
     ];
     const slice = {

@@ -14,6 +14,7 @@ import { barChart, DURATION_STEPS, lineChart, roundSteps, type Series } from "..
 import { periodPicker } from "../parts/forms.ts";
 import { runColumns, runListing } from "../parts/run-columns.ts";
 import { table } from "../parts/table.ts";
+import { onlyPipeline } from "../run-filters.ts";
 import {
   COSTS,
   DURATIONS,
@@ -61,7 +62,7 @@ export const pipeline: Page = {
     ]);
     const [history, all] = [{ ...sums, marks: changes.marks }, sums.total];
 
-    const filters = { source, pipeline: name };
+    const filters = { source, ...onlyPipeline(name) };
     const runs = (status?: string): string => address.to("/runs", { ...filters, ...samePeriod(request), status });
     const href = ({ from, to }: Span): string => address.to("/runs", { ...filters, from: iso(from), to: iso(to) });
     const failed = Number(all.failed);

@@ -18,6 +18,7 @@ import {
   activeFrom,
   endOf,
   matchingRuns,
+  onlyPipeline,
   RUN_FILTERS,
   runFilterForm,
   runsHeading,
@@ -149,7 +150,7 @@ function barOf(request: PageRequest, lane: ResultRow, group: RunGroup, active: n
   const [source, pipeline] = [cellText(lane.source), cellText(lane.pipeline_name)];
   const filters = {
     source,
-    pipeline,
+    ...onlyPipeline(pipeline),
     status,
     from: iso(from),
     to: iso(lastStart + 1),
