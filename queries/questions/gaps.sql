@@ -1,8 +1,18 @@
 -- Do I have every run? Lists the periods for which the archive may lack runs. The last quarter of an hour is always pending.
-with archived as (
+with sources_of_runs as (
+    select source from source_labels where label = 'type'
+    union
+    select source from source_problems where kind = 'failing'
+),
+archived as (
     select source, min(from_at) as first_at, max(to_at) as last_at
     from coverage
     group by source
+    union all
+    -- A source that has only imports, or that has never answered, has all of its time still to be collected.
+    select source, {{make_date(1970, 1, 1)}}, {{make_date(1970, 1, 1)}}
+    from sources_of_runs
+    where source not in (select source from coverage)
 ),
 uncovered as (
     select source, state, from_at, to_at from coverage where state <> 'covered'

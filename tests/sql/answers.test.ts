@@ -1,5 +1,5 @@
 // The questions, explain, export and the monitor agree on what one pipeline is, and on which runs a period has.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { MINUTE } from "../../src/base/time.ts";
@@ -112,4 +112,33 @@ test("a bar that starts before the timeline's period links to its own runs only"
   expect(timeline).toContain("Succeeded: 2 runs");
   const link = /href="[^"]*(runs\?[^"]*pipeline=Long[^"]*)"/.exec(timeline)?.[1]?.replaceAll("&amp;", "&");
   expect(new Set((await page(`/${link}`)).match(/long-\w+/g))).toEqual(new Set(["long-1", "long-2"]));
+});
+
+test("all of a period is a gap for a source that has only imports or has never answered, and not for logs", async () => {
+  const [own, folder] = [world({ start: at("11-10T12:00") }), scratch()];
+  own.adf();
+  own.adf("closed").denied.add("queryPipelineRuns");
+  const saved = { runId: "one", pipelineName: "Load", runStart: "2026-11-02T10:00:00Z", status: "Succeeded" };
+  writeFileSync(join(folder, "saved.json"), JSON.stringify({ value: [saved] }));
+  writeFileSync(join(folder, "php.log"), "[02-Nov-2026 10:00:00 UTC] PHP Notice:  Odd in /a.php on line 1\n");
+  for (const file of ["saved.json", "php.log"]) {
+    const imported = await runledger(
+      folder,
+      "import",
+      file,
+      "--source",
+      file.split(".")[0],
+      "--lake",
+      own.lake.location,
+    );
+    expect(imported.code).toBe(0);
+  }
+  await own.sync();
+  const gaps = await withQuery(await own.context(), "gaps", { from: "2026-11-01", to: "2026-11-03" }, (reader, sql) =>
+    reader.rows(sql),
+  );
+  expect(gaps).toMatchObject([
+    { source: "closed", state: "not yet collected", hours: 72 },
+    { source: "saved", state: "not yet collected", hours: 72 },
+  ]);
 });
