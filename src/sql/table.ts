@@ -36,8 +36,11 @@ export interface KeyedTable<C extends Columns = Columns> extends Table<C> {
   recordKey?: KeyedTable["key"];
   /** Of two rows with one key, the one that is greater in these SQL values is kept. */
   preference: readonly string[];
-  /** An SQL condition for rows whose `run_date` is no guess. Such a row must come first in `preference`. */
-  hasTime?: string;
+  /**
+   * SQL conditions for rows whose `run_date` is better than a guess, the surest first. The earliest day of the surest
+   * rows is kept. `preference` must rank rows in the same order, so that the order of their arrival makes no difference.
+   */
+  datedWhen?: readonly string[];
 }
 
 export function isKeyed(table: Table): table is KeyedTable {

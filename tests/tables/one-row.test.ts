@@ -140,3 +140,17 @@ test.for([
     { event_date: "2025-03-01", errors: 1 },
   ]);
 });
+
+test.for([[false], [true]])("an imported state without a start does not move the run's day (%s)", async ([isFirst]) => {
+  const w = world();
+  const run = { runId: "run", pipelineName: "load" };
+  const done = { ...run, status: "Succeeded", runStart: at(STARTED), runEnd: at(ENDED), lastUpdated: at(ENDED) };
+  const queued = { ...run, status: "Queued", runStart: null, lastUpdated: at(QUEUED) };
+  for (const state of isFirst ? [queued, done] : [done, queued]) {
+    await deliver(w, [["saved", [state]]]);
+    await w.publish();
+  }
+  expect(await w.rows("select run_date, status from pipeline_runs")).toEqual([
+    { run_date: "2025-03-01", status: "Succeeded" },
+  ]);
+});

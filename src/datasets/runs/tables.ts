@@ -39,14 +39,15 @@ const rankOf = (columns: Columns, nested: string[]): string => `case
  * state with the most fields wins.
  * @param times are the table's columns of time, from the one that changes last to the start.
  */
-function preferred(columns: Columns, times: string[], nested: string[]): Pick<KeyedTable, "preference" | "hasTime"> {
+function preferred(columns: Columns, times: string[], nested: string[]): Pick<KeyedTable, "preference" | "datedWhen"> {
   const changedAt = `epoch_us(coalesce(${times}))`;
   const hasTime = `${changedAt} is not null`;
+  // The service itself gives no start for a run that was cancelled in the queue.
+  const hasItsStart = `(${times.at(-1)} is not null or ${IS_POLLED})`;
   const fields = Object.keys(columns).map((name) => `cast(${name} is not null as integer)`);
   const preference = [
     hasTime,
-    // The service itself gives no start for a run that was cancelled in the queue.
-    `(${times.at(-1)} is not null or ${IS_POLLED})`,
+    hasItsStart,
     rankOf(columns, nested),
     "is_final",
     `${changedAt} // 1000000`,
@@ -56,7 +57,7 @@ function preferred(columns: Columns, times: string[], nested: string[]): Pick<Ke
     "logged_at",
     ...LATER_IN_ARCHIVE,
   ];
-  return { hasTime, preference };
+  return { datedWhen: [`${hasTime} and ${hasItsStart}`, hasTime], preference };
 }
 
 const pipelineRunColumns = {
@@ -93,7 +94,10 @@ const pipelineRunColumns = {
     "flag",
     "1 when the service said that a rerun had replaced this run. A 0 can be out of date, so use is_latest.",
   ],
-  parameters: ["json", "The parameters as a JSON object, with secrets masked."],
+  parameters: [
+    "json",
+    "The parameters as a JSON object, with secrets masked. An integer too long for a double is in quotes, so that it keeps its digits.",
+  ],
   annotations: ["json", "The annotations as a JSON array."],
   run_dimensions: ["json", "The run dimensions as a JSON object, such as a tumbling window's bounds."],
   error_message: ["text", "The whole error message, with secrets masked."],

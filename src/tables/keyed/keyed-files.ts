@@ -148,10 +148,10 @@ interface Merge extends Statement<Addition> {
 function preferredRows({ recordKey, ...table }: KeyedTable, select: string, tieBreaker: string): string {
   if (recordKey)
     return preferredRows(table, preferredRows({ ...table, key: recordKey }, select, tieBreaker), tieBreaker);
-  const { key, preference, hasTime = "true" } = table;
+  const { key, preference, datedWhen = [] } = table;
   const keyHash = `hash(${key})`;
   const order = [...preference, tieBreaker].map((value) => `${value} desc nulls last`);
-  const day = `coalesce(min(run_date) filter (${hasTime}) over states, min(run_date) over states)`;
+  const day = `coalesce(${[...datedWhen, "true"].map((rows) => `min(run_date) filter (${rows}) over states`)})`;
   return `
     with every_row as materialized (${select}),
     repeated as materialized (select ${keyHash} as key_hash from every_row group by all having count(*) > 1)
