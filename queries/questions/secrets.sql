@@ -1,25 +1,25 @@
--- Do pipelines leak secrets into their run history? Lists where the tables have one masked. The raw files still hold it. Activity input and output are not searched, and a run's own error is listed only if the run has no other place. VALUE is a pipeline.
+-- Do pipelines leak secrets into their run history? Lists where the tables have one masked. The raw files still hold it. What Azure itself hid is not listed, but other text with exactly three stars is. Activity input and output are not searched, and a run's own error is listed only if the run has no other place. VALUE is a pipeline.
 -- @from 45d
 -- @value pipeline_name
 with logged as (
     select source, run_id, name, max(run_date) as run_date
     from base_logged_properties
-    where value like '%***%'
+    where {{has_mask(value)}}
     group by source, run_id, name
 ),
 
 places as (
     select source, run_id, pipeline_name, concat('error of ', activity_name) as place, run_date, started_at
     from activity_runs
-    where error_message like '%***%'
+    where {{has_mask(error_message)}}
     union all
     select source, run_id, pipeline_name, concat(kind, ' ', name), run_date, null
     from base_run_properties
-    where value like '%***%'
+    where {{has_mask(value)}}
     union all
     select source, run_id, pipeline_name, concat(case when kind = 'property' then 'user property' else kind end, ' ', name), run_date, null
     from base_activity_properties
-    where value like '%***%'
+    where {{has_mask(value)}}
     union all
     select source, run_id, null, concat('custom ', name), run_date, null
     from logged
@@ -35,7 +35,7 @@ masked as (
         coalesce(p.started_at, r.run_at, p.run_date) as happened_at
     from places as p
     full join all_run_facts as r on r.source = p.source and r.run_id = p.run_id
-    where p.place is not null or r.error_message like '%***%'
+    where p.place is not null or {{has_mask(r.error_message)}}
 )
 
 select source, min(pipeline_name) as pipeline_name, place, count(*) as times, max(run_date) as last_date

@@ -4,7 +4,7 @@ import { KnownSecrets } from "./known-secrets.ts";
 import { containerIn, DEPTH_OF_TEXT, kindOfMember, MAX_DEPTH } from "./members.ts";
 import { findShapes, mayHoldShape } from "./secret-shapes.ts";
 import { withMasks } from "./spans.ts";
-import { MASK } from "./values.ts";
+import { MASK, maskFor } from "./values.ts";
 
 /** A mask that does not fill a pair of quotes, or the whole text. */
 const PARTIAL_MASK = /[^"]\*\*\*|\*\*\*(?!\\{0,63}"|$)/;
@@ -57,12 +57,12 @@ export class Masker {
     if (typeof value === "string") return this.maskedString(value, depth);
     if (typeof value === "number") return this.known?.find(String(value)).length ? MASK : value;
     if (Array.isArray(value))
-      return value.map((item, index) => (kindOfMember(value, index) ? MASK : this.masked(item, depth + 1)));
+      return value.map((item, index) => (kindOfMember(value, index) ? maskFor(item) : this.masked(item, depth + 1)));
     if (!isObject(value)) return value;
     const names = Object.keys(value);
     const members = names.map((name): [string, unknown] => [
       this.parsedText(name),
-      kindOfMember(value, name) ? MASK : this.masked(value[name], depth + 1),
+      kindOfMember(value, name) ? maskFor(value[name]) : this.masked(value[name], depth + 1),
     ]);
     const isSame = members.every(([name, item], at) => name === names[at] && item === value[name]);
     return isSame ? value : Object.fromEntries(members);

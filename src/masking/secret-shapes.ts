@@ -174,4 +174,4 @@ export function findShapes(text: string): Found[] {
 }
 
 /** A digest of the code in this folder, which a test keeps up to date. When it changes, the tables are rebuilt. */
-export const MASKING_DIGEST: string = "26f843e37a12c53a";
+export const MASKING_DIGEST: string = "301dc5a8bb01a381";

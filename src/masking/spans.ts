@@ -1,5 +1,5 @@
 import type { NameKind } from "./secret-names.ts";
-import { MASK } from "./values.ts";
+import { maskFor } from "./values.ts";
 
 /** A part of a text that is to be masked. */
 export interface Span {
@@ -14,13 +14,19 @@ export interface Found extends Span {
 
 /** The text with one mask for each stretch that the spans cover, however they overlap. */
 export function withMasks(text: string, spans: Span[]): string {
-  let masked = "";
-  let done = -1;
+  const stretches: Span[] = [];
   for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {
-    if (start > done) masked += text.slice(Math.max(done, 0), start) + MASK;
-    done = Math.max(done, end);
+    const last = stretches.at(-1);
+    if (last && start <= last.end) last.end = Math.max(last.end, end);
+    else stretches.push({ start, end });
   }
-  return masked + text.slice(Math.max(done, 0));
+  let masked = "";
+  let done = 0;
+  for (const { start, end } of stretches) {
+    masked += text.slice(done, start) + maskFor(text.slice(start, end));
+    done = end;
+  }
+  return masked + text.slice(done);
 }
 
 /** What a sticky pattern matches at this place. */

@@ -1,8 +1,17 @@
 // Tells secrets from ordinary values by their looks, where a name alone does not settle it.
 
+import { isObject } from "../base/json-fields.ts";
 import type { NameKind } from "./secret-names.ts";
 
 export const MASK = "***";
+/** What Azure itself writes for a SecureString. */
+const AZURE_MASK = "**********";
+
+/** What stands in a secret's place. One that was stars already has not leaked, so it does not get runledger's own mask. */
+export function maskFor(secret: unknown): string {
+  const value = isObject(secret) && Object.keys(secret).sort().join() === "type,value" ? secret.value : secret;
+  return typeof value === "string" && /^\*{4,}$/.test(value) ? AZURE_MASK : MASK;
+}
 
 /** What stands where a secret could, and says only whether there is one: "(using password: YES)". */
 const ANSWER = /^(?:yes|no|true|false|null|none|nil|undefined|empty|n\/a|\?|\(null\))$/i;

@@ -39,6 +39,7 @@ export function duckDbDialect(now: number): Dialect {
       make_date: (year, month, day) => `make_date(${year}, ${month}, ${day})`,
       percentile: (fraction, value) => `quantile_cont(${value}, ${fraction})`,
       json_text: (json, path) => `json_extract_string(${json}, ${path})`,
+      has_mask: (text) => `(contains(${text}, '***') and regexp_matches(${text}, '(^|[^*])[*]{3}([^*]|$)'))`,
     },
   };
 }
@@ -61,6 +62,7 @@ export const T_SQL: Dialect = {
     make_date: (year, month, day) => `datefromparts(${year}, ${month}, ${day})`,
     percentile: (fraction, value) => `percentile_cont(${fraction}) within group (order by ${value})`,
     json_text: (json, path) => `json_value(${json}, ${path})`,
+    has_mask: (text) => `concat(' ', ${text}, ' ') like '%[^*]***[^*]%'`,
   },
 };
 

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { MINUTE } from "../../src/base/time.ts";
+import { HOUR, MINUTE } from "../../src/base/time.ts";
 import { explain } from "../../src/commands/explain/index.ts";
 import { withQuery } from "../../src/commands/query.ts";
 import { startMonitor } from "../../src/monitor/server.ts";
@@ -11,7 +11,7 @@ import { runledger } from "../support/in-process.ts";
 import { pageUrl } from "../support/monitor.ts";
 import { scratch } from "../support/processes.ts";
 import { at, fails, run, step } from "../support/scenario.ts";
-import { type World, world } from "../support/world.ts";
+import { simpleRun, T0, type World, world } from "../support/world.ts";
 
 let w: World;
 const load = (id: string, name: string, start: string, minutes: number, status = "Succeeded", annotations = ["fin"]) =>
@@ -112,6 +112,26 @@ test("a bar that starts before the timeline's period links to its own runs only"
   expect(timeline).toContain("Succeeded: 2 runs");
   const link = /href="[^"]*(runs\?[^"]*pipeline=Long[^"]*)"/.exec(timeline)?.[1]?.replaceAll("&amp;", "&");
   expect(new Set((await page(`/${link}`)).match(/long-\w+/g))).toEqual(new Set(["long-1", "long-2"]));
+});
+
+test("what Azure has hidden is no leak, and neither is a line of stars", async () => {
+  const own = world();
+  const hidden = "**********";
+  const secure = { type: "SecureString", value: hidden };
+  const parameters = {
+    password: hidden,
+    token: secure,
+    other: secure,
+    target: `Server=db;Password=${hidden};`,
+    banner: "******* Start *******",
+    leaked: "Server=db;Password=Wintermute7;",
+    apiKey: "Straylight9",
+  };
+  own.adf().add({ runs: [simpleRun(T0 - 2 * HOUR, T0 - HOUR, { parameters })] });
+  await own.sync();
+  const leaks = await withQuery(await own.context(), "secrets", {}, (reader, sql) => reader.rows(sql));
+  expect(leaks.map(({ place }) => place).sort()).toEqual(["parameter apiKey", "parameter leaked"]);
+  expect(await own.rows("select value from run_parameters where name = 'password'")).toEqual([{ value: hidden }]);
 });
 
 test("all of a period is a gap for a source that has only imports or has never answered, and not for logs", async () => {

@@ -2,7 +2,7 @@ import { jsonOrUndefined } from "../../../base/json.ts";
 import { asText, type JsonObject } from "../../../base/json-fields.ts";
 import type { Masker } from "../../../masking/masker.ts";
 import { kindOfMember } from "../../../masking/members.ts";
-import { MASK } from "../../../masking/values.ts";
+import { maskFor } from "../../../masking/values.ts";
 import { jsonCell } from "../../../tables/cells.ts";
 import type { CustomField } from "../custom-field.ts";
 
@@ -28,5 +28,5 @@ function valueAt(record: JsonObject, path: CustomField["path"]): unknown {
     value = (parent as JsonObject)[step];
   }
   if (value === null) return undefined;
-  return isSecret ? MASK : value;
+  return isSecret ? maskFor(value) : value;
 }
