@@ -1,5 +1,5 @@
 -- The counts that daily_events and event_types add up. One day and kind of event can have several rows.
--- Pipelines whose names differ only in letter case are one origin, under one of their spellings.
+-- Origins that differ only in letter case are one, under one of their spellings. The paths of PHP files stay apart.
 select
     e.source,
     e.event_date,
@@ -15,8 +15,8 @@ select
     e.example
 from base_event_counts as e
 left join (
-    select source, kind, lower(origin) as pipeline_key, min(origin) as origin
+    select source, kind, lower(origin) as origin_key, min(origin) as origin
     from base_event_counts
-    where kind = 'pipeline'
+    where kind <> 'php'
     group by source, kind, lower(origin)
-) as p on p.source = e.source and p.kind = e.kind and p.pipeline_key = lower(e.origin)
+) as p on p.source = e.source and p.kind = e.kind and p.origin_key = lower(e.origin)

@@ -118,6 +118,7 @@ const NAMES: Record<string, Names> = {
   name: { noun: "definition", views: [["base_definition_events"]], listedBy: "query definition_versions" },
   level: { noun: "level of PHP error", views: [["base_php_errors"]], listedBy: "query levels" },
   kind: { noun: "kind of event", views: [["base_event_counts"]], listedBy: "query error-sources" },
+  origin: { noun: "origin or signature of an event", views: [["base_event_counts"]], listedBy: "query first-seen" },
   caller: {
     noun: "caller or name",
     views: [

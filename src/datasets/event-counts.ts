@@ -4,8 +4,8 @@ import { type Derivation, derivedQuery } from "../tables/derive.ts";
 
 export const SIGNATURE = ["name", "The kind of event. It is the same each time the event recurs."] as const;
 
-/** SQL that is equal for two spellings of one origin, as in the view event_facts. Only pipelines' names ignore case. */
-export const originKey = (origin: string): string => `if(kind = 'pipeline', lower(${origin}), ${origin})`;
+/** SQL that is equal for two spellings of one origin, as in the view event_facts. Only the paths of PHP files heed case. */
+export const originKey = (origin: string): string => `if(kind = 'php', ${origin}, lower(${origin}))`;
 
 const eventCounts: Table = {
   name: "event_counts",
