@@ -1,25 +1,30 @@
 -- Do I have every run? Lists the periods for which the archive may lack runs. The last quarter of an hour is always pending.
-with sources_of_runs as (
-    select source from source_labels where label = 'type'
-    union
-    select source from source_problems where kind = 'failing'
-),
-archived as (
-    select source, min(from_at) as first_at, max(to_at) as last_at
-    from coverage
-    group by source
+with known as (
+    select source, from_at, to_at from coverage
     union all
-    -- A source that has only imports, or that has never answered, has all of its time still to be collected.
-    select source, {{make_date(1970, 1, 1)}}, {{make_date(1970, 1, 1)}}
-    from sources_of_runs
-    where source not in (select source from coverage)
+    select source, null, null from source_labels where label = 'type'
+    union all
+    select source, null, null from source_problems where kind = 'failing'
+),
+-- A source that has only imports, or that has never answered, has all of its time still to be collected.
+archived as (
+    select source, coalesce(min(from_at), {{make_date(1970, 1, 1)}}) as first_at, coalesce(max(to_at), {{make_date(1970, 1, 1)}}) as last_at
+    from known
+    group by source
+),
+sides as (
+    select 1 as is_before, 'before the archive' as state union all select 0, 'not yet collected'
 ),
 uncovered as (
     select source, state, from_at, to_at from coverage where state <> 'covered'
     union all
-    select source, 'before the archive', {{period_start(case when {{period_end(last_at)}} <= first_at then {{make_date(1970, 1, 1)}} else first_at end)}}, first_at from archived
-    union all
-    select source, 'not yet collected', last_at, {{period_end(case when {{period_start(first_at)}} >= last_at then {{now}} else last_at end)}} from archived
+    select
+        source,
+        state,
+        case when is_before = 1 then {{period_start(case when {{period_end(last_at)}} <= first_at then {{make_date(1970, 1, 1)}} else first_at end)}} else last_at end,
+        case when is_before = 1 then first_at else {{period_end(case when {{period_start(first_at)}} >= last_at then {{now}} else last_at end)}} end
+    from archived
+    cross join sides
 ),
 within_period as (
     select
