@@ -37,7 +37,7 @@ test("it rebuilds to known rows", async () => {
     expect(await rows(sql), sql).toEqual(expected);
 });
 
-test("a sync goes on from where it ends", async () => {
+test("a sync goes on from where it ends", { tags: "long" }, async () => {
   const [start, end] = ["2026-10-14T09:20:00.000894Z", "2026-10-14T11:00:00Z"];
   const job = { id: "new-job", itemId: "new-item", status: "Completed", startTimeUtc: start, endTimeUtc: end };
   const windows: string[] = [];

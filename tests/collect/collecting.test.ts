@@ -18,7 +18,9 @@ function record(w: World) {
   return calls;
 }
 
-test("a first sync holds all 45 days; a second changes no row and stores nothing; a rebuild gives the same rows", async () => {
+test("a first sync holds all 45 days; a second changes no row and stores nothing; a rebuild gives the same rows", {
+  tags: "long",
+}, async () => {
   const w = plainWorld();
   const days = { seed: 7, from: T0 - 50 * DAY, to: T0 + DAY, present: T0 };
   w.adf().add(estate("sales", days)).add(estate("finance", days));

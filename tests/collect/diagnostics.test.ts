@@ -71,24 +71,28 @@ describe("the simulator's estate, logged with repeated and missing records", asy
     ],
   };
 
-  test.for(["blobs", "tables"])("as %s gives the polled rows, and changes none of them", async (form) => {
-    expect(await polled.sync()).toEqual([]);
-    const imported = start(world);
-    const folder = inputs[form]();
-    await importInto(imported, folder);
-    for (const select of selects[form]) {
-      const expected = await polled.rows(`${select} order by all`);
-      expect(expected.length).toBeGreaterThan(5);
-      expect(await imported.rows(`${select} order by all`)).toEqual(expected);
-    }
-    expect(JSON.stringify(records)).toContain(PLANTED_SECRET);
-    expect(await everythingIn(join(imported.lake.location, "tables"))).not.toContain(PLANTED_SECRET);
+  test.for(["blobs", "tables"])(
+    "as %s gives the polled rows, and changes none of them",
+    { tags: "long" },
+    async (form) => {
+      expect(await polled.sync()).toEqual([]);
+      const imported = start(world);
+      const folder = inputs[form]();
+      await importInto(imported, folder);
+      for (const select of selects[form]) {
+        const expected = await polled.rows(`${select} order by all`);
+        expect(expected.length).toBeGreaterThan(5);
+        expect(await imported.rows(`${select} order by all`)).toEqual(expected);
+      }
+      expect(JSON.stringify(records)).toContain(PLANTED_SECRET);
+      expect(await everythingIn(join(imported.lake.location, "tables"))).not.toContain(PLANTED_SECRET);
 
-    const [before, coverage] = [await allRows(polled.rows), await polled.coverage()];
-    await importInto(polled, folder);
-    expect(await allRows(polled.rows)).toEqual(before);
-    expect(await polled.coverage()).toEqual(coverage);
-  });
+      const [before, coverage] = [await allRows(polled.rows), await polled.coverage()];
+      await importInto(polled, folder);
+      expect(await allRows(polled.rows)).toEqual(before);
+      expect(await polled.coverage()).toEqual(coverage);
+    },
+  );
 });
 
 test("a blob that grows adds only its new lines, and an unfinished one waits", async () => {
@@ -119,7 +123,9 @@ test("a blob that grows adds only its new lines, and an unfinished one waits", a
   expect(await w.rows("select cast(from_at as date) as day from imported_time")).toEqual([{ day: "2025-03-14" }]);
 });
 
-test("a file of several factories is archived whole, and no source or bundle has another's records", async () => {
+test("a file of several factories is archived whole, and no source or bundle has another's records", {
+  tags: "long",
+}, async () => {
   const cwd = scratch();
   const cli = (...args) => runledger(cwd, ...args);
   const sources = ["sales", "finance"].map((name) => ({

@@ -48,7 +48,9 @@ function incident(month: string): Delivery[] {
 
 const MONTHS = ["2026-06", "2026-07", "2026-08"];
 
-test("derived files that are made together have the rows that each has alone, and keep their bytes", async () => {
+test("derived files that are made together have the rows that each has alone, and keep their bytes", {
+  tags: "long",
+}, async () => {
   const oneByOne = DATASETS.map((dataset) => ({
     ...dataset,
     derivations: dataset.derivations.map((rule) => ({ ...rule, keepsSourcesApart: false })),

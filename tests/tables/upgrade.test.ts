@@ -10,7 +10,9 @@ import { scratch } from "../support/processes.ts";
 import { byWildcard, watched } from "../support/tables.ts";
 import { world } from "../support/world.ts";
 
-test("tables of version 0.1.0 answer at once, and the next publish upgrades them with their settings", async () => {
+test("tables of version 0.1.0 answer at once, and the next publish upgrades them with their settings", {
+  tags: "long",
+}, async () => {
   const folder = scratch();
   for (const name of ["format-1/archive.zip", "tables-0.1.0.zip"]) {
     for (const [path, bytes] of Object.entries(
