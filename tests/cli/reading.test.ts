@@ -96,7 +96,7 @@ test("filter values stay text", async () => {
   expect((await cli("runs", "--json", "--pipeline", "%")).json).toEqual([]);
 });
 
-test.for([80, 100, 140])("grids fit %i columns", async (width) => {
+test.for([80, 100, 140])("grids fit %i columns", { tags: "long" }, async (width) => {
   const [{ run_id }] = await rows(
     "select run_id from pipeline_runs where pipeline_name = 'close_ledger' and status = 'Succeeded' limit 1",
   );

@@ -72,7 +72,9 @@ test("a run that leaves its window between two pages hides no other", async () =
   expect((await assertViewsMatchRecord(w.simulator, w.rows, 0)).runs).toBe(151);
 });
 
-test("an open run is followed to its end even when the listings never show that end, and asked for less and less often", async () => {
+test("an open run is followed to its end even when the listings never show that end, and asked for less and less often", {
+  tags: "long",
+}, async () => {
   const w = plainWorld();
   w.adf().add({ runs: [simpleRun(T0 - HOUR, T0 + 20 * HOUR, { id: "long" })] });
   await w.sync();

@@ -131,7 +131,9 @@ describe("a saved file", () => {
   });
 });
 
-test("import takes all three kinds once, gives the bytes back, and goes on past bad files", async () => {
+test("import takes all three kinds once, gives the bytes back, and goes on past bad files", {
+  tags: "long",
+}, async () => {
   const cwd = scratch();
   const cli = (...args) => runledger(cwd, ...args);
   const bytes = iconv.encode(page(run("run-1", { parameters: { password: "hunter2" } })), "utf-16le", { addBOM: true });
@@ -185,31 +187,35 @@ describe.each([
   const stale = (tag = "") =>
     page(run("r", { status, runStart: iso(start - earlier), lastUpdated: iso(start - earlier), runEnd: null, tag }));
 
-  test.each(["before", "after", "between"])("is one final row when that arrives %s the polls", async (order) => {
-    const w = plainWorld();
-    w.adf().add({ runs: [simpleRun(start, start + MINUTE, { id: "r" })] });
-    if (order === "before") {
-      await importInto(w, stale());
-      expect(await w.rows("select status, is_open from run_facts")).toEqual([{ status, is_open: 0 }]);
-      expect(await w.rows("from open_runs")).toEqual([]);
-    }
-    await w.sync();
-    const coverage = await w.coverage();
-    await importInto(w, stale("again"));
-    expect(await w.coverage()).toEqual(coverage);
-    if (order === "between")
-      await importInto(w, page(run("r", { runStart: iso(start), lastUpdated: iso(start + MINUTE - 1) })));
-    expect(await w.sync()).toEqual([]);
-    expect(
-      await w.rows(
-        "select status, pipeline_name, (select count(*) from activity_runs) as activities from pipeline_runs",
-      ),
-    ).toEqual([{ status: "Succeeded", pipeline_name: "pipe", activities: 1 }]);
-    const rows = await allRows(w.rows);
-    await w.publish({ rebuild: true });
-    expect(await allRows(w.rows)).toEqual(rows);
-    expect((await verifyLake(await w.context(), {})).faults).toEqual([]);
-  });
+  test.for(["before", "after", "between"])(
+    "is one final row when that arrives %s the polls",
+    { tags: "long" },
+    async (order) => {
+      const w = plainWorld();
+      w.adf().add({ runs: [simpleRun(start, start + MINUTE, { id: "r" })] });
+      if (order === "before") {
+        await importInto(w, stale());
+        expect(await w.rows("select status, is_open from run_facts")).toEqual([{ status, is_open: 0 }]);
+        expect(await w.rows("from open_runs")).toEqual([]);
+      }
+      await w.sync();
+      const coverage = await w.coverage();
+      await importInto(w, stale("again"));
+      expect(await w.coverage()).toEqual(coverage);
+      if (order === "between")
+        await importInto(w, page(run("r", { runStart: iso(start), lastUpdated: iso(start + MINUTE - 1) })));
+      expect(await w.sync()).toEqual([]);
+      expect(
+        await w.rows(
+          "select status, pipeline_name, (select count(*) from activity_runs) as activities from pipeline_runs",
+        ),
+      ).toEqual([{ status: "Succeeded", pipeline_name: "pipe", activities: 1 }]);
+      const rows = await allRows(w.rows);
+      await w.publish({ rebuild: true });
+      expect(await allRows(w.rows)).toEqual(rows);
+      expect((await verifyLake(await w.context(), {})).faults).toEqual([]);
+    },
+  );
 });
 
 test("a poorer copy does not replace what was polled, open runs are still followed, and another factory's are refused", async () => {

@@ -34,7 +34,9 @@ async function rawFiles(w: World) {
   return Promise.all(paths.map(async (path) => JSON.parse(String(await w.lake.archive.read(path)))));
 }
 
-test("definitions are read daily and on signs of a change, and each run gets its version or a reason", async () => {
+test("definitions are read daily and on signs of a change, and each run gets its version or a reason", {
+  tags: "long",
+}, async () => {
   const w = world();
   const factory = w.adf();
   const { definitions } = factory;

@@ -9,7 +9,7 @@ import { checkWithShell, decodedContentOf, erasureWorld, IIS_HEADER, iisLine, ru
 import { scratch } from "../support/processes.ts";
 import { T0 } from "../support/world.ts";
 
-test("old days go with their rows, and what later runs and logs need stays", { timeout: 120_000 }, async () => {
+test("old days go with their rows, and what later runs and logs need stays", { tags: "long" }, async () => {
   const w = erasureWorld({ start: T0 - 12 * DAY, settings: { activityLog: true } as object });
   const sales = w.adf();
   const midnight = floorTo(DAY, T0) - 10 * DAY;

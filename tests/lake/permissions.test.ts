@@ -100,7 +100,7 @@ describe.skipIf(process.platform === "win32")("local files", () => {
     for (const file of ["t/a", "new/moved/file"]) expect(lstatSync(join(root, "tables", file)).gid).toBe(OTHER_GROUP);
   });
 
-  test("what commands write is its owner's alone, also in place of an open file", async () => {
+  test("what commands write is its owner's alone, also in place of an open file", { tags: "long" }, async () => {
     const w = world();
     w.adf().add({ runs: [simpleRun(T0 - 2 * HOUR, T0 - HOUR)] });
     await w.sync();

@@ -292,6 +292,6 @@ test("Fabric does not say when a definition changed, so between two readings onl
   ]);
 });
 
-test("the tables equal a rebuild", async () => {
+test("the tables equal a rebuild", { tags: "long" }, async () => {
   expect((await verifyLake(await w.context(), { tables: true })).faults).toEqual([]);
 });

@@ -170,6 +170,6 @@ test("a place has only a server and a database", () => {
   expect(placeOf(partsOfSettings(settings, text))).toBe("c1/sales");
 });
 
-test("the tables equal a rebuild", async () => {
+test("the tables equal a rebuild", { tags: "long" }, async () => {
   expect((await verifyLake(await w.context(), { tables: true })).faults).toEqual([]);
 });

@@ -221,7 +221,7 @@ const CASES: [name: string, month: string, files: Record<string, string>, times:
   ],
 ];
 
-test("each event counts once", async () => {
+test("each event counts once", { tags: "long" }, async () => {
   const w = logWorld();
   const paths = CASES.flatMap(([, , files]) => Object.entries(files).map(([name, text]) => w.write(name, text)));
   const { files } = await w.importPaths(paths, { timezone: "Europe/Berlin" });

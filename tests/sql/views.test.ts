@@ -310,7 +310,7 @@ describe.for(["published as it happened", "rebuilt"])("the views, %s", (how) => 
     ]);
   });
 
-  test("every table is what the archive gives", async () => {
+  test("every table is what the archive gives", { tags: "long" }, async () => {
     expect((await verifyLake(await w.context(), { tables: true })).faults).toEqual([]);
   });
 });
